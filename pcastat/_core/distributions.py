@@ -64,6 +64,11 @@ def noncentral_chi_square_below(statistic: float, df: float, noncentrality: floa
     return max(float(weights @ chances / weights.sum()), 0.0)
 
 
+def beta_tail(share: float, a: float, b: float) -> float:
+    """Return the chance that Beta(a, b) exceeds the share. Rounding may have taken that past 1."""
+    return 0.0 if share >= 1 else _beta_tails(share / (1 - share), b, a)[1]
+
+
 def f_tail(statistics: Floats, df1: float, df2: float) -> Floats:
     """Return the chance that F(df1, df2) exceeds each statistic: NaN with no freedom."""
     if min(df1, df2) <= 0:

@@ -131,8 +131,8 @@ def test_iterative_filling_of_new_rows_uses_the_rest_of_the_row():
     assert_allclose(model.transform([np.nan] * 8), 0, atol=1e-9)
 
 
-@pytest.mark.parametrize("n", [3, 4.5, 31, 500])
-@pytest.mark.parametrize("share", [0.34, 0.6])
+@pytest.mark.parametrize("n", [2.01, 3, 4.5, 31, 500, 2000, 10**8])
+@pytest.mark.parametrize("share", [0.34, 0.6, 1.0])
 def test_the_chance_of_a_dominant_row_is_a_beta_tail(n, share):
     expected = stats.beta.sf(share * n / (n - 1), 0.5, n / 2 - 1)
     assert chance_of_share(share, n) == pytest.approx(expected, rel=1e-10, abs=0)

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import math
-
 import numpy as np
 
 from pcastat._core.components import Components
+from pcastat._core.distributions import beta_tail
 from pcastat._document.phrase import Advice, Phrase
 from pcastat._methods.pca.state import Scored
 
 _DOMINANT_SHARE, _DOMINANT_CHANCE = 1 / 3, 0.01
 _MOST_REMARKS = 3
-# Each term is at most 2/3 of the one before.
-_SERIES_TERMS = 100
 _DOMINATES = Phrase(
     "Row {row} alone makes up {share:.0%} of the variance of PC{number}.",
     "仅 {row} 这一个样本就占 PC{number} 方差的 {share:.0%}，对该主成分影响很大。",
@@ -44,11 +41,6 @@ def dominance_remarks(fit: Components, rows: Scored) -> tuple[Phrase, ...]:
 def chance_of_share(share: float, n: float) -> float:
     """Return the chance that a given one of n normal values holds more of their variance.
 
-    n / (n - 1) times its share is Beta(1/2, n/2 - 1). The tail is summed as a series, because
-    every printed PCA comes here, and importing SciPy takes longer than a small analysis.
+    n / (n - 1) times its share is Beta(1/2, n/2 - 1).
     """
-    rest, b = max(1 - share * n / (n - 1), 0.0), n / 2 - 1
-    k = np.arange(_SERIES_TERMS)
-    binomials = np.cumprod(np.append(1.0, (k[1:] - 0.5) / k[1:]))
-    log_beta = math.lgamma(0.5) + math.lgamma(b) - math.lgamma(b + 0.5)
-    return float(binomials @ (rest ** (b + k) / (b + k))) / math.exp(log_beta)
+    return beta_tail(share * n / (n - 1), 0.5, n / 2 - 1)
