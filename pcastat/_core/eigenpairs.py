@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from importlib import import_module
-
 import numpy as np
 
 from pcastat._core.arrays import Floats
@@ -13,12 +11,6 @@ _SHORTEST_SIDE, _ROWS_A_VECTOR = 150, 10
 # SciPy's LAPACK runs on one Python thread at a time, and NumPy's on all at once.
 _MOST_THREADS = 2
 _WORK_COLUMNS = 16
-
-
-def load_lapack(side: int) -> None:
-    """Load SciPy before threads are shared out: a BLAS loaded later escapes their limit."""
-    if side >= _SHORTEST_SIDE:
-        import_module("scipy.linalg")
 
 
 def leading_eigenpairs(matrices: Floats, count: int, threads: int) -> tuple[Floats, Floats]:
@@ -36,7 +28,7 @@ def leading_eigenpairs(matrices: Floats, count: int, threads: int) -> tuple[Floa
 
 def _last_pairs(matrix: Floats, count: int) -> tuple[Floats, Floats]:
     """Reduce to a tridiagonal matrix, take its largest pairs, and reflect their vectors back."""
-    from scipy.linalg import eigh_tridiagonal, lapack
+    from pcastat._core.scipy_linalg import eigh_tridiagonal, lapack
 
     side = len(matrix)
     packed, diagonal, beside, sizes, _ = lapack.dsytrd(matrix.T, 1, _WORK_COLUMNS * side)

@@ -144,7 +144,7 @@ def _triangle(blocks: list[Floats]) -> Floats:
     height, width = blocks[0].shape
     if width < IN_PLACE_SIDE:
         return np.asarray(np.linalg.qr(np.vstack(blocks), mode="r"))
-    from scipy.linalg import bandwidth, lapack
+    from pcastat._core.scipy_linalg import bandwidth, lapack
 
     triangle = np.zeros((width, width), order="F")
     if height == width and not bandwidth(blocks[0])[0]:

@@ -34,6 +34,9 @@ _HOUSEKEEPERS = ("ipykernel", "IPython", "tqdm")
 _ALONE = nullcontext(1)
 _LENDER = threading.Lock()
 _borrowed = threading.local()
+# The limits in force, which any thread may add to until the lender lifts them all.
+_limits: list[Any] = []
+_LIMITING = threading.Lock()
 
 
 class Workers(NamedTuple):
@@ -121,13 +124,24 @@ def _borrow(wanted: int) -> Iterator[int]:
         if _has_company():
             yield 1
             return
-        blas = _blas_libraries("scipy.linalg" in sys.modules)
-        _borrowed.count = min((library["num_threads"] for library in blas.info()), default=1)
-        with blas.limit(limits=1):
-            yield min(wanted, _borrowed.count)
+        with _LIMITING:
+            blas = _blas_libraries("scipy.linalg" in sys.modules)
+            _borrowed.count = min((library["num_threads"] for library in blas.info()), default=1)
+            _limits.append(blas.limit(limits=1))
+        yield min(wanted, _borrowed.count)
     finally:
+        with _LIMITING:
+            while _limits:
+                _limits.pop().restore_original_limits()
         _borrowed.count = 1
         _LENDER.release()
+
+
+def extend_limit() -> None:
+    """Hold SciPy's BLAS, just loaded, to one thread for as long as NumPy's is held."""
+    with _LIMITING:
+        if _limits:
+            _limits.append(_blas_libraries(True).limit(limits=1))
 
 
 def _has_company() -> bool:

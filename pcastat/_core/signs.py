@@ -51,7 +51,7 @@ def svd_as_in_r(matrix: Floats) -> tuple[Floats, Floats, Floats]:
     """Run gesdd with the signs that R's has. NumPy 2.6's divides and conquers to other signs."""
     if min(matrix.shape) <= _UNDIVIDED:
         return np.linalg.svd(matrix, full_matrices=False)
-    from scipy.linalg import svd
+    from pcastat._core.scipy_linalg import svd
 
     with one_blas_thread(min(matrix.shape)):
         return svd(matrix, full_matrices=False, check_finite=False)

@@ -133,7 +133,7 @@ def _turn_towards(first: Floats, second: Floats, tilt: Floats) -> None:
 def _eigh_in_place(product: Floats) -> tuple[Floats, Floats]:
     if len(product) < IN_PLACE_SIDE:
         return np.linalg.eigh(product)
-    from scipy.linalg import eigh
+    from pcastat._core.scipy_linalg import eigh
 
     # The default driver needs less memory still, but its vectors are orthogonal only to 1e-11.
     return eigh(product.T, overwrite_a=True, check_finite=False, driver="evd")

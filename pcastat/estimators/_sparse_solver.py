@@ -175,7 +175,7 @@ def _revived(factor: Floats, penalty: float, state: _State) -> tuple[_State, boo
 
 def _adjusted_lengths(scores: Floats) -> tuple[Integers, Floats]:
     """Order components by what each adds to the earlier ones, and return those lengths."""
-    from scipy.linalg import qr
+    from pcastat._core.scipy_linalg import qr
 
     triangle, order = qr(scores, mode="r", pivoting=True)
     lengths = np.abs(triangle.diagonal())

@@ -104,7 +104,7 @@ def canoncorr(X: Any, Y: Any, *, nargout: int | None = None) -> Any:
 
 
 def _block(matrix: Matrix, name: str) -> _Block:
-    from scipy.linalg import qr, solve_triangular
+    from pcastat._core.scipy_linalg import qr, solve_triangular
 
     require_finite(matrix, name, "Remove those rows, or fill the gaps.")
     require_rows(len(matrix.values), name)

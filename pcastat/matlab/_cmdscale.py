@@ -30,7 +30,7 @@ def cmdscale(D: Any, p: int | None = None, *, nargout: int | None = 1) -> Any:
            [-0.6667],
            [-1.6667]])
     """
-    from scipy.linalg import eigh
+    from pcastat._core.scipy_linalg import eigh
 
     count = output_count(nargout, 2)
     products = squareform(-np.square(_distances(D)) / 2)

@@ -150,8 +150,9 @@ def require_distances(distances: Floats, name: str) -> None:
 
 def lower_triangle(square: Floats, name: str) -> Floats:
     """Return a distance matrix in pdist's order, or say why it is no distance matrix."""
-    from scipy.linalg import issymmetric
     from scipy.spatial.distance import squareform as condensed
+
+    from pcastat._core.scipy_linalg import issymmetric
 
     if square.shape[0] != square.shape[1]:
         raise PcastatError(

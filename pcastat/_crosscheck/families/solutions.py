@@ -214,8 +214,9 @@ class Solution(Stage):
 
         That leaves a mistyped digit far less room than an allowance for each cell would.
         """
-        from scipy.linalg import expm
         from scipy.optimize import linprog
+
+        from pcastat._core.scipy_linalg import expm
 
         pairs = np.triu_indices(self.count, 1)
 

@@ -119,7 +119,7 @@ def _solved(a: Data, b: Data) -> Data:
 
 def _basic_solution(a: Data, b: Data) -> Data:
     """MATLAB gives zeros to the columns that pivoting leaves over, not the shortest solution."""
-    from scipy.linalg import qr
+    from pcastat._core.scipy_linalg import qr
 
     q, r, order = qr(a, mode="economic", pivoting=True)
     rank = int((np.abs(np.diag(r)) > max(a.shape) * EPS * abs(r[0, 0])).sum())
@@ -151,7 +151,7 @@ def mpower(base: Data, exponent: Data) -> Data:
         return power(base, exponent)
     if float(p := numbers(exponent).item()).is_integer():
         return np.linalg.matrix_power(inv(base) if p < 0 else square(base), abs(int(p)))
-    from scipy.linalg import fractional_matrix_power
+    from pcastat._core.scipy_linalg import fractional_matrix_power
 
     return as_data(fractional_matrix_power(square(base), p))
 
