@@ -84,6 +84,7 @@ class Traits(NamedTuple):
     elsewhere: float | None = None
     units: str | None = None
     allowance: float | None = None
+    empty_factors: str | None = None
     factor_scores: str | None = None
     factor_correlations: str | None = None
     structure_signs: str | None = None

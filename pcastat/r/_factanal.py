@@ -26,6 +26,8 @@ from pcastat.r._printing import format_loadings, format_matrix, format_numbers, 
 from pcastat.r._rows import NaAction, Rows, chosen_rows
 
 _PREFIX = "Factor"
+# R's optimiser leaves about as much.
+_NEGLIGIBLE_DISCREPANCY = 1e-8
 _CONTROL = {"nstart": 1, "trace": False, "lower": 0.005, "opt": None, "rotate": None}
 
 
@@ -138,8 +140,22 @@ def factanal(
             "R 4.2 does not sort and flip rotmat with the loadings, so the factor correlations "
             "that it prints after promax may differ from these, which belong to the loadings."
         )
+    _warn_of_empty_factors(fit)
     projected = None if rows is None or scores == "none" else _scores(fit, rows, scores)
     return _result(fit, source, projected, rotated=method is not None and count > 1)
+
+
+def _warn_of_empty_factors(fit: Factors) -> None:
+    omitted, statistic = fit.empty_discrepancy, fit.test().statistic
+    if omitted < _NEGLIGIBLE_DISCREPANCY:
+        return
+    figures = f"an objective of {fit.discrepancy - omitted:.6g}"
+    if statistic is not None:
+        figures += f" and a chi-square of {statistic - fit.bartlett_multiplier * omitted:.2f}"
+    warn(
+        f"R counts an empty factor as if it improved the fit, and so gives {figures} for this "
+        "solution. The figures here are those of the loadings and uniquenesses."
+    )
 
 
 def _settings(control: Mapping[str, Any] | None, named: dict[str, Any]) -> dict[str, Any]:

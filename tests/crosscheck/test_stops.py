@@ -79,6 +79,32 @@ def test_a_retraced_stop_covers_no_slip(case, old, new):
     assert found.differences["given"].tolist() == [float(new)]
 
 
+@pytest.mark.parametrize("case", ["alike", "alike_three"])
+def test_factanals_chi_square_with_empty_factors_is_explained(case):
+    found, data = check(case)
+    assert found.matched, found
+    assert found.conventions["empty_factors"] == "counted"
+    assert "chi-square is too small" in found.summary
+    statistic = R["cases"][case]["statistic"]
+    assert run_code(found, data)["lowered"] == pytest.approx(statistic, rel=1e-8)
+    assert not check(case, f"{statistic:.2f}", f"{statistic + 0.02:.2f}")[0].matched
+
+
+def test_psychs_loadings_of_one_and_zero_have_two_decimals():
+    found, _ = check("alike_psych")
+    assert (found.matched, found.conventions["n_factors"]) == (True, 3)
+    assert "empty_factors" not in found.conventions
+    assert not check("alike_psych", "x1   1   0   0", "x1   1   1   0")[0].matched
+
+
+@pytest.mark.parametrize("case", ["ginzberg", "totals", "totals_axes", "totals_one"])
+def test_psych_starts_from_a_pseudo_inverse(case):
+    found, data = check(case)
+    assert found.matched, found
+    expected = np.squeeze(R["cases"][case]["loadings"])
+    assert_allclose(run_code(found, data)["loadings"], expected, atol=2e-4)
+
+
 @pytest.mark.parametrize(
     ("case", "conventions"),
     [

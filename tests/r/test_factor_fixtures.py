@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from pcastat import PcastatError, PcastatWarning, r
+from pcastat import PcastatError, PcastatWarning, factor_analysis, r
 from tests.methods.factor.examples import R, labelled, stored, survey
+from tests.support import r_fixture, r_input
 
 FACTANAL = pytest.mark.parametrize(
     "case", R["factanal"], ids=lambda c: f"{c['data']}-{c['factors']}-{c['rotation']}"
@@ -96,3 +97,22 @@ def test_labels_carry_through_and_covmat_may_be_a_dict():
 def test_mistakes_are_explained(options, message):
     with pytest.raises(PcastatError, match=message):
         r.factanal(**{"x": survey(50, 6, 2), "factors": 2, **options})
+
+
+@pytest.mark.filterwarnings("ignore:. of the factors have no loadings")
+@pytest.mark.parametrize(("name", "count"), [("alike", 2), ("alike_three", 3)])
+def test_an_empty_factor_does_not_improve_the_fit_as_it_does_in_r(name, count):
+    stops = r_fixture("stops")
+    case, data = stops["cases"][name], r_input(stops, "alike")
+    with pytest.warns(PcastatWarning, match=f"R counts .* chi-square of {case['statistic']:.2f} "):
+        fit = r.factanal(data, count, rotation="none")
+    assert_allclose(fit.loadings, case["loadings"], atol=1e-9)
+    assert fit.objective == pytest.approx(case["discrepancy"], rel=1e-9)
+    assert fit.objective == pytest.approx(r.factanal(data, 1).objective, rel=1e-9)
+    assert fit.statistic == pytest.approx((55.5 - 2 * count / 3) * case["discrepancy"], rel=1e-9)
+
+
+def test_principal_axes_of_singular_data_start_as_in_psych():
+    stops = r_fixture("stops")
+    model = factor_analysis(r_input(stops, "totals"), 2, method="paf", stopping="r")
+    assert_allclose(model.loadings, stops["cases"]["totals_axes"]["loadings"], atol=1e-10)

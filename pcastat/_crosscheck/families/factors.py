@@ -18,7 +18,7 @@ from pcastat._crosscheck.search.decomposition import Decomposition
 from pcastat._crosscheck.search.readings import BY_COMPONENT, BY_VARIABLE, SQUARE, Reading, Readings
 from pcastat._crosscheck.terms import Terms
 from pcastat._errors import PcastatError
-from pcastat._methods.factor.solver.extraction import Extraction, extract
+from pcastat._methods.factor.solver.extraction import PSYCH_NEGLIGIBLE, Extraction, extract
 from pcastat._methods.factor.solver.rotation import OBLIQUE, Rotation
 
 _Judged = list[tuple[Start, list[Account]]]
@@ -30,9 +30,10 @@ _SPSS_FLOOR, _FEWEST_MOVED, _STEPS_A_VARIABLE, _STEPS_A_COLUMN = 0.001, 3, 10, 3
 _STEPS_TO_RETRACE, _BY_SVD = 1000, ("varimax", "quartimax")
 _COMMON = [Extraction("ml"), Extraction("minres")]
 _COMMON += [Extraction("paf", "spss"), Extraction("paf", "r")]
+_PSYCH_START = f"np.clip(1 - 1 / np.diag(np.linalg.pinv(R, {PSYCH_NEGLIGIBLE})), 0, 1)"
 _AXIS_RULES: dict[str | None, dict[str, object]] = {
-    "r": {"steps": 50, "change": "abs(diagonal.sum() - previous.sum())"},
-    "spss": {"steps": 25, "change": "abs(diagonal - previous).max()"},
+    "r": {"start": _PSYCH_START, "steps": 50, "change": "abs(diagonal.sum() - previous.sum())"},
+    "spss": {"start": "smc", "steps": 25, "change": "abs(diagonal - previous).max()"},
 }
 _AS_SKLEARN = Extraction("ml", "sklearn", 1e-8)
 
@@ -249,7 +250,7 @@ class Factoring:
     def _as_in_r(self, batch: list[Start]) -> Iterator[Start]:
         """Yield the loadings at which factanal and psych stop, beside the converged ones."""
         correlations = self._correlations
-        if self._blunders or not (correlations and correlations.invertible):
+        if self._blunders or not correlations:
             return
         for start in batch:
             is_optimised = start.extraction in _COMMON[:2] and not (start.psi or start.in_units)

@@ -16,7 +16,7 @@ from pcastat._core.correlations import Correlations
 from pcastat._core.signs import column_signs
 from pcastat._crosscheck.conventions import TERMS
 from pcastat._crosscheck.families.solutions import Start
-from pcastat._methods.factor.solver.extraction import Extraction
+from pcastat._methods.factor.solver.extraction import Extraction, psych_communalities
 from pcastat._methods.factor.solver.uniqueness import Likelihood, Point, ResidualSquares
 
 _Objective = Callable[[Floats], tuple[float, Floats]]
@@ -29,11 +29,12 @@ def stopped_in_r(solution: Start, correlations: Correlations) -> Iterator[Start]
     """Yield what R gives in place of a converged solution: psych's, then any of factanal's."""
     count, is_ml, floor = solution.count, solution.method == "ml", Extraction().floor
     misfit = (Likelihood if is_ml else ResidualSquares)(correlations, count, floor)
-    unexplained = 1 / correlations.inverse_diagonal
-    for is_factanal in (False, True) if is_ml else (False,):
-        share = 1 - count / (2 * len(unexplained)) if is_factanal else 1.0
+    starts = {False: 1 - psych_communalities(correlations)}
+    if is_ml:
+        starts[True] = (1 - count / (2 * correlations.width)) / correlations.inverse_diagonal
+    for is_factanal, start in starts.items():
         with suppress(np.linalg.LinAlgError):
-            point = _last_point(misfit, share * unexplained)
+            point = _last_point(misfit, start)
             roots = "np.sqrt(stop)" if is_ml else "np.ones(p)"
             code = _CODE.format(stop=point.uniquenesses.tolist(), roots=roots, count=count)
             gaps = (np.square(point.loadings) - np.square(solution.loadings)).sum(axis=1)
@@ -51,7 +52,8 @@ def _last_point(misfit: ResidualSquares, start: Floats) -> Point:
     def objective(x: Floats) -> tuple[float, Floats]:
         point = misfit.at(x * _UNIT)
         if isinstance(misfit, Likelihood):
-            return point.value, _UNIT * point.gradient / point.uniquenesses
+            value = point.value - misfit.of_empty_factors(point)
+            return value, _UNIT * point.gradient / point.uniquenesses
         # psych leaves the diagonal out of the misfit, but not out of its gradient.
         return point.value - float(point.gradient @ point.gradient) / 2, _UNIT * point.gradient
 

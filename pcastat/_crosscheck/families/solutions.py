@@ -134,6 +134,7 @@ class Start:
     def terms(self) -> Terms:
         values = {"unrotated": self.loadings, "m": self.count, "common": self.is_common}
         values |= {"of_axes": self.method == "axes", "covariances": not self.source.standardized}
+        values["has_empty"] = self.method == "ml" and not self.loadings.any(axis=0).all()
         parent = self.source.terms
         definitions = {name: self.definitions[name] for name in ("h2", *TERMS["factors"])}
         name = "R" if self.source.standardized and not self.in_units else "S"

@@ -218,6 +218,9 @@ def _claim(
     elif whole.all() and hints == ("complexities",):
         # psych rounds them to one decimal, which R drops if it is 0 in every row.
         half_units[:] = 0.05
+    elif whole.all() and "u2" in table.headings:
+        # So it does with the loadings' two decimals, however many the uniquenesses need.
+        half_units[:] = 0.005
     elif whole.any():
         # MATLAB prints an exact zero as 0, and a spreadsheet 2.000 as 2.
         others = (

@@ -28,6 +28,8 @@ from pcastat._phrase import Phrase
 ExtractionMethod = Literal["ml", "minres", "paf", "pc"]
 
 MOST_VARIABLES = 2_000
+# psych's pseudo-inverse drops eigenvalues below this share of the largest.
+PSYCH_NEGLIGIBLE = 2.0**-26
 _TOLERANCE, _MAX_ITER = 1e-10, 200
 _RESTARTS, _FEW_RESTARTS, _MANY_VARIABLES = 16, 4, 60
 _RIVAL_RATIO, _RIVAL_MARGIN = 2.0, 0.05
@@ -94,6 +96,13 @@ def initial_communalities(correlations: Correlations) -> Floats:
     if correlations.invertible:
         return 1 - 1 / correlations.inverse_diagonal
     return np.asarray(np.abs(correlations.matrix - np.eye(correlations.width)).max(axis=1))
+
+
+def psych_communalities(correlations: Correlations) -> Floats:
+    """Return psych's start: squared multiple correlations by a pseudo-inverse, within 0 and 1."""
+    values = correlations.fit.variances[: correlations.rank]
+    kept = correlations.whitening[:, values > PSYCH_NEGLIGIBLE * values[0]]
+    return np.asarray(np.clip(1 - 1 / np.square(kept).sum(axis=1), 0.0, 1.0))
 
 
 def extract(correlations: Correlations, count: int, extraction: Extraction) -> Extracted:
@@ -218,7 +227,8 @@ def iterated_axes(
 
 
 def _principal_axes(correlations: Correlations, count: int, extraction: Extraction) -> Extracted:
-    matrix, start = correlations.matrix, initial_communalities(correlations)
+    starting = psych_communalities if extraction.stopping == "r" else initial_communalities
+    matrix, start = correlations.matrix, starting(correlations)
     loadings, steps, settled = iterated_axes(matrix, start, count, extraction)
     uniquenesses = 1 - np.square(loadings).sum(axis=1)
     misfit = float(np.square(matrix - loadings @ loadings.T - np.diag(uniquenesses)).sum()) / 2
@@ -238,9 +248,7 @@ def _by_substitution(correlations: Correlations, count: int, extraction: Extract
     steps, settled = 0, False
     while steps < (max_iter or _LIKELIHOOD_STEPS) and not settled:
         point, steps = misfit.at(uniquenesses), steps + 1
-        # It counts an eigenvalue below 1 as if that gave a factor.
-        idle = point.eigenvalues[point.used : count]
-        previous, value = value, point.value + float((1 + np.log(idle) - idle).sum())
+        previous, value = value, point.value - misfit.of_empty_factors(point)
         settled = n_obs * (previous - value) / 2 < _LIKELIHOOD_GAIN
         uniquenesses = np.maximum(1 - np.square(point.loadings).sum(axis=1), extraction.floor)
     last, heywood = point.uniquenesses, point.uniquenesses <= extraction.floor

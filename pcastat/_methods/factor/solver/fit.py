@@ -15,6 +15,7 @@ from pcastat._core.inference import determinant_pvalue
 from pcastat._core.projection import project
 from pcastat._methods.factor.solver.extraction import Extracted, Extraction, extract, model_df
 from pcastat._methods.factor.solver.rotation import Rotated, Rotation, rotate
+from pcastat._methods.factor.solver.uniqueness import Likelihood
 
 ScoreMethod = Literal["regression", "bartlett", "anderson_rubin"]
 
@@ -79,6 +80,14 @@ class Factors:
         implied = found.loadings @ found.loadings.T + np.diag(found.uniquenesses)
         ratios = np.linalg.eigvalsh(correlations.whitening.T @ implied @ correlations.whitening)
         return float((np.log(ratios) + 1 / ratios - 1).sum()) if ratios[0] > 0 else math.nan
+
+    @property
+    def empty_discrepancy(self) -> float:
+        """The part of ML's discrepancy from the eigenvalues, below 1, of the empty factors."""
+        if self.extracted.loadings.any(axis=0).all():
+            return 0.0
+        misfit = Likelihood(self.correlations, self.count, 0.0)
+        return misfit.of_empty_factors(misfit.at(self.extracted.uniquenesses))
 
     @property
     def bartlett_multiplier(self) -> float:

@@ -92,6 +92,14 @@ class Likelihood(ResidualSquares):
         used, rounding = int(np.count_nonzero(excess)), 32 * EPSILON * trace
         return Point(uniquenesses, loadings, value, gradient, values, vectors, used, rounding)
 
+    def of_empty_factors(self, point: Point) -> float:
+        """Return the part of the misfit that R and scikit-learn leave out.
+
+        They count each of the leading eigenvalues as fitted, but one below 1 gives no factor.
+        """
+        idle = point.eigenvalues[point.used : self.count]
+        return float((idle - np.log(idle) - 1).sum())
+
     def moved(self, uniquenesses: Floats, step: Floats) -> Floats:
         return np.maximum(uniquenesses * np.exp(step), self.floor)
 
