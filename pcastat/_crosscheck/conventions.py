@@ -81,6 +81,7 @@ class Traits(NamedTuple):
     promax_form: str | None = None
     power: float | None = None
     stopping: str | None = None
+    stalled: bool | None = None
     elsewhere: float | None = None
     units: str | None = None
     allowance: float | None = None

@@ -90,6 +90,14 @@ def test_factanals_chi_square_with_empty_factors_is_explained(case):
     assert not check(case, f"{statistic:.2f}", f"{statistic + 0.02:.2f}")[0].matched
 
 
+@pytest.mark.parametrize("case", ["clusters", "clusters_promax", "clusters_psych"])
+def test_a_stall_of_rs_varimax_is_named(case):
+    found, data = check(case)
+    assert (found.matched, found.conventions["stalled"]) == (True, True)
+    assert "no maximum" in found.summary
+    assert_allclose(run_code(found, data)["loadings"], R["cases"][case]["loadings"], atol=2e-4)
+
+
 def test_psychs_loadings_of_one_and_zero_have_two_decimals():
     found, _ = check("alike_psych")
     assert (found.matched, found.conventions["n_factors"]) == (True, 3)

@@ -1,7 +1,7 @@
 """Unrotated loadings, the rotations that may follow, and the figures and code of each result."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import permutations, product
@@ -103,14 +103,26 @@ class Start:
     def elsewhere(self) -> float | None:
         return self.from_solution if (self.from_solution or 0.0) > _REACH else None
 
-    def rotations(self, *, rare: bool) -> list[list[Rotation]]:
-        """Return each criterion under its stopping rules, of which the first is the quickest."""
+    def rotations(self, *, rare: bool) -> Iterator[list[Rotation]]:
+        """Yield each criterion under its stopping rules, of which the first is the quickest."""
         if self.in_units:
             rules = (_AS_SKLEARN,) if self.stopping else (_AS_SKLEARN, _TO_THE_END)
-            return [[rule._replace(method=each) for rule in rules] for each in _UNWEIGHTED]
+            yield from ([rule._replace(method=each) for rule in rules] for each in _UNWEIGHTED)
+            return
         criteria = _USUAL + _RARE if rare else _USUAL
         groups = ([self._under(each, rule) for rule in self._rules(each)] for each in criteria)
-        return [group for group in groups if group]
+        yield from filter(None, groups)
+        yield from self._stalled
+
+    @cached_property
+    def _stalled(self) -> list[list[Rotation]]:
+        """R's varimax, and the promax that follows it, if that stalls short of the maximum."""
+        if self.stopping not in (None, "r"):
+            return []
+        mended = self._under(Rotation(), "r")
+        stalled = mended._replace(keeps_stall=True)
+        ends = (engine.rotate(self.loadings, each).matrix for each in (mended, stalled))
+        return [] if np.array_equal(*ends) else [[stalled], [stalled._replace(method="promax")]]
 
     def _under(self, rotation: Rotation, rule: str) -> Rotation:
         dialect = _DIALECTS[rule]
@@ -192,7 +204,10 @@ class Solution(Stage):
             values["distinct"] = bool(self.rotation.method) or start.is_common
             self._terms[key] = Terms({}, self._definitions, start.terms, **values)
         if reading.shape == SQUARE:
-            is_r = start.method == "ml" and self.rotation == _FACTANAL_PROMAX
+            is_r = (
+                start.method == "ml"
+                and self.rotation._replace(keeps_stall=False) == _FACTANAL_PROMAX
+            )
             shuffle = {"shuffle": partial(_shuffle, self._terms[key]["Phi"], reading.figure.values)}
             as_factanal = is_r and reading.shown == self.count**2 <= 36
             return Terms(shuffle, {}, self._terms[key], as_factanal=as_factanal)
@@ -264,6 +279,7 @@ class Solution(Stage):
             rotation=rotation.method or ("none" if is_turned else None),
             normalize=rotation.normalize if rotation.method else None,
             stopping=(start.stopping or "converged") if start.in_units else stopping,
+            stalled=rotation.keeps_stall or None,
             elsewhere=start.elsewhere,
             units="original" if start.in_units else None,
         )
@@ -293,7 +309,7 @@ class Solution(Stage):
             found["model"] = f"model = {self._model(start.extraction, bare)}"
         if rotation.method is None:
             whole = "unrotated"
-        elif start.extraction is not None and not (start.code or rotation.max_iter):
+        elif start.extraction and not (start.code or rotation.max_iter or rotation.keeps_stall):
             whole = "model.loadings.to_numpy()"
         else:
             whole = self._rotating()
@@ -326,7 +342,7 @@ class Solution(Stage):
     def _rotating(self) -> str:
         """Return the call, or else the matrix, that rotates loadings which come from no model."""
         rotation = self.rotation
-        if rotation.arrangement != "none":
+        if rotation.arrangement != "none" or rotation.keeps_stall:
             return f"(unrotated @ np.array({self.rotated.matrix.tolist()}))"
         if rotation.stopping == "r":
             call = f"pcastat.r.varimax(unrotated, normalize={rotation.normalize}).loadings"

@@ -58,6 +58,8 @@ class Rotation(NamedTuple):
     target: Floats | None = None
     tolerance: float | None = None
     max_iter: int | None = None
+    keeps_stall: bool = False
+    """Whether to end where a program's orthomax stalls, in order to recognise its output."""
 
 
 MATLAB_ROTATION = Rotation(stopping="matlab")
@@ -171,7 +173,8 @@ def _orthomax(loadings: Floats, rotation: Rotation) -> RotationSearch:
         return orthomax.by_plane_angles(loadings, gamma, tolerance, max_iter, start)
     found = _as_the_program_does(loadings, gamma, rotation)
     cut_short = not found.converged and rotation.max_iter is not None
-    if cut_short or not orthomax.is_stalled(loadings @ found.matrix, gamma, tolerance):
+    is_final = cut_short or rotation.keeps_stall
+    if is_final or not orthomax.is_stalled(loadings @ found.matrix, gamma, tolerance):
         return found
     _warn_of_stall(rotation, "maximum")
     return orthomax.by_plane_angles(loadings, gamma, *_LIMITS["converged"], found.matrix)
