@@ -9,6 +9,12 @@ import numpy as np
 
 from pcastat._core.arrays import EPSILON, Floats, column_norms, power_of_two_unit
 
+# Deflated products are made afresh from the residuals once they have shrunk by this factor.
+_MOST_SHRINKING = 8
+# Below this share of |x| |residuals| they always are: their rounding error, which deflation does
+# not shrink, would lead the weights out of the span of the rows.
+_LEAST_PRODUCT = 1e-6
+
 
 class PLSComponents(NamedTuple):
     """One column a component. Each leading subset is a fit of its own."""
@@ -52,12 +58,17 @@ def simpls(
     residuals = y * power_of_two_unit(column_norms(y).max())
     unit, found = power_of_two_unit(norms.max()), 0
     negligible = 16 * EPSILON * column_norms(residuals)
+    least = _LEAST_PRODUCT * np.hypot.reduce(norms * unit)
+    products, stale = np.zeros((x.shape[1], y.shape[1])), np.full(y.shape[1], np.inf)
     while found < count:
         if until_exact and found and (column_norms(residuals) <= negligible).all():
             break
         earlier = weights[:found], scores[:found]
-        # Taken from the residuals, the deflated products keep their digits as they shrink.
-        products = _without(basis[:found], x.T @ residuals * unit)
+        if (column_norms(products) < stale).any():
+            # That costs a pass over x, but gives back the digits that deflation cancels.
+            products = _without(basis[:found], x.T @ residuals * unit)
+            shrunk = column_norms(products) / _MOST_SHRINKING
+            stale = np.maximum(shrunk, least * column_norms(residuals))
         pair = _next_pair(x, _first_direction(products) * unit, *earlier, noise)
         if pair is None:
             direction = _unexplained_direction(x, scores[:found], loadings[:found], noise)
@@ -69,6 +80,7 @@ def simpls(
         fresh = _without(basis[:found], _without(basis[:found], loadings[found] * unit))
         basis[found] = fresh / (math.sqrt(fresh @ fresh) or 1.0)
         residuals -= scores[found, :, None] * (scores[found] @ residuals)
+        products -= basis[found, :, None] * (basis[found] @ products)
         found += 1
     return PLSComponents(
         weights[:found].T, scores[:found].T, loadings[:found].T, y.T @ scores[:found].T

@@ -231,6 +231,15 @@ def test_pls_goes_on_once_the_response_is_explained():
     assert_allclose(found.PCTVAR, [[1 / 3] * 3, [1, 0, 0]], atol=1e-15)
 
 
+@pytest.mark.parametrize("responses", [1, 3])
+@pytest.mark.parametrize(("height", "width", "rank"), [(80, 600, 79), (300, 120, 60)])
+def test_every_component_gives_the_shortest_least_squares_slopes(height, width, rank, responses):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(height, rank)) @ np.linalg.qr(rng.normal(size=(width, rank)))[0].T
+    y = x[:, :1] + rng.normal(size=(height, responses))
+    assert_allclose(simpls(x, y, rank).slopes, np.linalg.pinv(x, 1e-10) @ y, atol=1e-10)
+
+
 def test_simpls_needs_only_a_factor_of_the_cross_products():
     rows = correlated(2000, 12)
     centred, factor = rows - rows.mean(axis=0), moments_of(rows).factor
