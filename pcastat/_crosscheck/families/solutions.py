@@ -121,8 +121,8 @@ class Start:
             return []
         mended = self._under(Rotation(), "r")
         stalled = mended._replace(keeps_stall=True)
-        ends = (engine.rotate(self.loadings, each).matrix for each in (mended, stalled))
-        return [] if np.array_equal(*ends) else [[stalled], [stalled._replace(method="promax")]]
+        best, end = (engine.rotate(self.loadings, each).matrix for each in (mended, stalled))
+        return [] if (best == end).all() else [[stalled], [stalled._replace(method="promax")]]
 
     def _under(self, rotation: Rotation, rule: str) -> Rotation:
         dialect = _DIALECTS[rule]
