@@ -74,11 +74,19 @@ def f_tail(statistics: Floats, df1: float, df2: float) -> Floats:
     if min(df1, df2) <= 0:
         return np.full(np.shape(statistics), np.nan)
     if df1 + df2 > _SMALL_SAMPLE:
-        from scipy.special import fdtrc
-
-        return np.asarray(fdtrc(df1, df2, statistics))
+        return _large_sample_f_tail(statistics, df1, df2)
     odds = (df1 * f / df2 for f in np.ravel(statistics).tolist())
     return np.reshape([_beta_tails(o, df2 / 2, df1 / 2)[1] for o in odds], np.shape(statistics))
+
+
+def _large_sample_f_tail(statistics: Floats, df1: float, df2: float) -> Floats:
+    """Start from the smaller of the two shares. SciPy 1.13's fdtrc loses digits."""
+    from scipy.special import betainc, betaincc
+
+    with np.errstate(divide="ignore", over="ignore"):
+        odds = np.asarray(statistics) * (df1 / df2)
+        share, rest = 1 / (1 + 1 / odds), 1 / (1 + odds)
+    return np.where(odds < 1, betaincc(df1 / 2, df2 / 2, share), betainc(df2 / 2, df1 / 2, rest))
 
 
 @lru_cache(maxsize=256)

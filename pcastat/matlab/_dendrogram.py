@@ -119,11 +119,13 @@ def _corners(tree: Tree, order: Integers) -> Floats:
 def _branches(tree: Tree, threshold: Any) -> Integers:
     """Number each link's coloured branch from 0. Links above the threshold get -1."""
     branches = np.zeros(len(tree.heights), dtype=np.intp)
-    if threshold is None or np.array_equal(threshold, 0):
+    if threshold is None:
         return branches
     if isinstance(threshold, str):
         keyword(threshold, ("default",), "a value of ColorThreshold")
         low = tree.heights < _USUAL_THRESHOLD * tree.heights.max()
+    elif np.array_equal(threshold, 0):
+        return branches
     else:
         low = tree.heights < as_number(threshold, "ColorThreshold")
     branches[low] = np.unique(tree.tops(low)[tree.leaves :][low], return_inverse=True)[1]

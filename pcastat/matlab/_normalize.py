@@ -133,11 +133,13 @@ def _given(value: Any, name: str, columns: Floats) -> Floats:
 
 
 def _norms(columns: Floats, power: Any) -> Floats:
+    if isinstance(power, str):
+        power = math.inf if power.lower() == "inf" else as_number(power, "norm")
     if np.array_equal(power, 2) and np.isfinite(lengths := column_norms(columns)).all():
         return lengths
     sizes = np.abs(columns)
     largest: Floats = np.fmax.reduce(sizes)
-    if np.array_equal(power, math.inf) or str(power).lower() == "inf":
+    if np.array_equal(power, math.inf):
         return largest
     power = as_number(power, "norm")
     sizes /= ones_for_zeros(largest)

@@ -6,7 +6,7 @@ import mpmath
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy import special
+from scipy import special, stats
 
 from pcastat._core.distributions import (
     chi_square_below,
@@ -27,7 +27,7 @@ CHANCES = [1e-30, 1e-9, 0.001, 0.05, 0.5, 0.7, 0.999, 1 - 1e-9]
 
 
 @pytest.mark.parametrize("df1", [1, 2, 7, 60, 499])
-@pytest.mark.parametrize("df2", [0.3, 1, 2, 8, 27.4, 500, 999])
+@pytest.mark.parametrize("df2", [0.3, 1, 2, 8, 27.4, 500, 999, 3000])
 def test_f_has_twelve_digits_far_into_the_tail(df1, df2):
     with mpmath.workdps(60):
         ends = (df2 / (df2 + df1 * mpmath.mpf(f)) for f in STATISTICS)
@@ -66,9 +66,13 @@ def test_f_quantiles_have_the_chances_asked_for(df1, df2):
 
 @pytest.mark.parametrize("df", [1, 2.5, 29, 5000])
 def test_t_quantiles(df):
-    alphas = np.array([1e-8, 0.01, 0.05, 0.5])
-    found = [t_quantile(df, alpha) for alpha in alphas]
-    assert_allclose(found, -special.stdtrit(df, alphas / 2), rtol=1e-12)
+    def chance(t):
+        return mpmath.betainc(df / 2, 0.5, 0, df / (df + mpmath.mpf(t) ** 2), regularized=True)
+
+    for alpha in (1e-8, 0.01, 0.05, 0.5):
+        found = t_quantile(df, alpha)
+        with mpmath.workdps(60):
+            assert chance(found * (1 + 1e-12)) < alpha < chance(found * (1 - 1e-12))
 
 
 @pytest.mark.parametrize("df", [1, 13, 3000])
@@ -77,7 +81,7 @@ def test_noncentral_chi_square(df, noncentrality):
     deviation = math.sqrt(2 * df + 4 * noncentrality)
     statistics = np.abs(df + noncentrality + deviation * np.array([-6, -1.6, 0, 1.6, 6]))
     found = [noncentral_chi_square_below(each, df, noncentrality) for each in statistics]
-    assert_allclose(found, special.chndtr(statistics, df, noncentrality), rtol=0, atol=1e-12)
+    assert_allclose(found, stats.ncx2.cdf(statistics, df, noncentrality), rtol=0, atol=1e-12)
 
 
 @pytest.mark.parametrize("df", [1, 7, 400, 1_000_000])

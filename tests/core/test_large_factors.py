@@ -19,7 +19,8 @@ from tests.support import correlated, with_spectrum
 @pytest.fixture
 def in_place(monkeypatch):
     for module in (moments, svd):
-        monkeypatch.setattr(module, "IN_PLACE_SIDE", 1)
+        # SciPy 1.13.0 fails on a side of 1, which never takes this route.
+        monkeypatch.setattr(module, "IN_PLACE_SIDE", 2)
 
 
 def peak_of(call):

@@ -35,6 +35,7 @@ LOW, SPAN = np.nanmin(X, 0), np.nanmax(X, 0) - np.nanmin(X, 0)
         (("norm",), 0, np.sqrt(np.nansum(X**2, 0))),
         (("norm", 1), 0, np.nansum(np.abs(X), 0)),
         (("norm", np.inf), 0, np.nanmax(np.abs(X), 0)),
+        (("norm", "Inf"), 0, np.nanmax(np.abs(X), 0)),
         (("medianiqr",), MEDIAN, Q3 - Q1),
     ],
 )

@@ -105,6 +105,8 @@ def test_dendrogram_options():
     colors = [line.get_color() for line in lines]
     assert colors[1] == colors[2]
     assert len(set(colors)) == 3
+    for threshold, count in (("default", 3), (0, 1)):
+        assert len({line.get_color() for line in dendrogram(tree, Color=threshold)}) == count
     assert dendrogram(tree, Reorder=[5, 4, 2, 3, 1], nargout=3)[2].tolist() == [5, 4, 2, 3, 1]
 
 
