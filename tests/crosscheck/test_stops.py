@@ -79,6 +79,13 @@ def test_a_retraced_stop_covers_no_slip(case, old, new):
     assert found.differences["given"].tolist() == [float(new)]
 
 
+def test_a_path_that_rounding_error_decides_is_retraced_several_times():
+    found, _ = check("wages")
+    assert found.matched, found
+    assert "allowance" not in found.conventions
+    assert not check("wages", " 0.340 ", " 0.339 ")[0].matched
+
+
 @pytest.mark.parametrize("case", ["alike", "alike_three"])
 def test_factanals_chi_square_with_empty_factors_is_explained(case):
     found, data = check(case)

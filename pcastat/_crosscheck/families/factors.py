@@ -27,7 +27,7 @@ _HIDDEN_FACTORS, _GUESSED_FACTORS = 2, 8
 # One cell off among this many is a slip. No other treatment of the data would move just that one.
 TELLING_CELLS = 12
 _SPSS_FLOOR, _FEWEST_MOVED, _STEPS_A_VARIABLE, _STEPS_A_COLUMN = 0.001, 3, 10, 3
-_STEPS_TO_RETRACE, _BY_SVD = 1000, ("varimax", "quartimax")
+_STEPS_TO_RETRACE, _MOST_RETRACINGS, _BY_SVD = 1000, 12, ("varimax", "quartimax")
 _COMMON = [Extraction("ml"), Extraction("minres")]
 _COMMON += [Extraction("paf", "spss"), Extraction("paf", "r")]
 _PSYCH_START = f"np.clip(1 - 1 / np.diag(np.linalg.pinv(R, {PSYCH_NEGLIGIBLE})), 0, 1)"
@@ -71,9 +71,18 @@ class Factoring:
         found = []
         if not (best and best[0].wrong > account.wrong):
             found, judged = self._with_rotations(judged, account, readings), []
-        if not _has_exact(found, _wanted(readings)):
-            judged += self._judged(self._as_in_r(batch), account, readings)
+        wanted, previous = _wanted(readings), np.empty(0)
+        for attempt in range(_MOST_RETRACINGS):
+            is_near = any(_is_near(each, wanted) for each in worthiest(found, 1))
+            if _has_exact(found, wanted) or (attempt and not is_near):
+                break
+            starts = list(self._as_in_r(batch, attempt))
+            ends = np.ravel([start.loadings for start in starts])
+            if attempt == 1 and ends.shape == previous.shape and np.allclose(ends, previous, 0):
+                break
+            judged += self._judged(starts, account, readings)
             found += self._with_rotations(judged, account, readings)
+            judged, previous = [], ends
         return found
 
     def _judged(self, starts: Iterable[Start], account: Account, readings: Readings) -> _Judged:
@@ -247,7 +256,7 @@ class Factoring:
             if found.heywood.any() and stopping != "r" and extraction.floor > _SPSS_FLOOR:
                 yield from self._extracted(count, extraction._replace(floor=_SPSS_FLOOR))
 
-    def _as_in_r(self, batch: list[Start]) -> Iterator[Start]:
+    def _as_in_r(self, batch: list[Start], attempt: int) -> Iterator[Start]:
         """Yield the loadings at which factanal and psych stop, beside the converged ones."""
         correlations = self._correlations
         if self._blunders or not correlations:
@@ -256,7 +265,7 @@ class Factoring:
             is_optimised = start.extraction in _COMMON[:2] and not (start.psi or start.in_units)
             if is_optimised and start.count in self._shown[:1] and not self._effort.must_stop():
                 self._effort.spend(_STEPS_TO_RETRACE)
-                yield from stopped_in_r(start, correlations)
+                yield from stopped_in_r(start, correlations, attempt)
 
     def _by_code(self, count: int, axes: Extraction | None = None) -> Iterator[Start]:
         """Yield one-step principal factors, or principal axes that pass a communality of 1."""

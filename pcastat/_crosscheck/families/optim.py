@@ -22,11 +22,15 @@ from pcastat._methods.factor.solver.uniqueness import Likelihood, Point, Residua
 _Objective = Callable[[Floats], tuple[float, Floats]]
 # optim's defaults, and the unit in which both programs have it count uniquenesses.
 _MEMORY, _MOST_STEPS, _LEAST_GAIN, _UNIT = 5, 101, 1e7 * EPSILON, 0.01
+_ROUNDING = 1e-13
 _CODE = TERMS["extractions"]["at_stop"] + TERMS["extractions"]["positive"]
 
 
-def stopped_in_r(solution: Start, correlations: Correlations) -> Iterator[Start]:
-    """Yield what R gives in place of a converged solution: psych's, then any of factanal's."""
+def stopped_in_r(solution: Start, correlations: Correlations, attempt: int) -> Iterator[Start]:
+    """Yield what R gives in place of a converged solution: psych's, then any of factanal's.
+
+    Rounding error can decide the path, so each further attempt starts with another such error.
+    """
     count, is_ml, floor = solution.count, solution.method == "ml", Extraction().floor
     misfit = (Likelihood if is_ml else ResidualSquares)(correlations, count, floor)
     starts = {False: 1 - psych_communalities(correlations)}
@@ -34,7 +38,7 @@ def stopped_in_r(solution: Start, correlations: Correlations) -> Iterator[Start]
         starts[True] = (1 - count / (2 * correlations.width)) / correlations.inverse_diagonal
     for is_factanal, start in starts.items():
         with suppress(np.linalg.LinAlgError):
-            point = _last_point(misfit, start)
+            point = _last_point(misfit, start * (1 + attempt * _ROUNDING))
             roots = "np.sqrt(stop)" if is_ml else "np.ones(p)"
             code = _CODE.format(stop=point.uniquenesses.tolist(), roots=roots, count=count)
             gaps = (np.square(point.loadings) - np.square(solution.loadings)).sum(axis=1)
