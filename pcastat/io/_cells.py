@@ -1,31 +1,24 @@
 """What one cell holds: a number as people write it, a mark for a missing value, or text."""
 
-from __future__ import annotations
-
 import datetime
 import math
 import re
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache
 
 from pcastat.io._notes import refusal
 
-# Every kind from NUMBER on stands for a number. GROUPED is 1,234, which 1.234 could be mistyped as.
-# UNSAVED is a formula whose value the workbook does not hold.
-BLANK, MISSING, ERROR, TEXT, NUMBER, PERCENT, GROUPED, UNSAVED = range(8)
+# ABSENT lies past the end of a line of text, and every kind from NUMBER on stands for a number.
+# GROUPED is 1,234, which 1.234 could be mistyped as. UNSAVED is a formula with no saved value.
+ABSENT, BLANK, MISSING, ERROR, TEXT, NUMBER, PERCENT, GROUPED, UNSAVED = range(-1, 8)
 
 # Na is sodium.
 _MISSING = re.compile(
-    r"[-–—―_.…*?/\\]{1,3}|[—―]{4,6}|:|#?(?-i:(?!Na$))n[./]?a\.?|<na>|-?nan|null|none|nil|missing|n\.d\.|\\n"
-    r"|无|空|缺|缺失|暂无|无数据",
-    re.IGNORECASE,
+    r"(?i)[-–—―_.…*?/\\]{1,3}|[—―]{4,6}|:|#?(?-i:(?!Na$))n[./]?a\.?|<na>|-?nan|null|none|nil|missing"
+    r"|n\.d\.|\\n|无|空|缺|缺失|暂无|无数据"
 )
-USUAL_MISSING = (
-    *("-", "--", "---", "–", "—", "——", "/", ".", "..", "...", "…", "?", "*", ":", "\\N"),
-    *("NA", "na", "N/A", "n/a", "#N/A", "n.a.", "<NA>", "NaN", "nan", "NAN"),
-    *("null", "NULL", "None", "none", "missing", "无", "缺失"),
-)
-"""Spellings that the CSV parser is told of, which spares their columns a reading cell by cell."""
 _ERROR = re.compile(r"#(DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!)|Err:\d{3}")
 # Not NFKC, which would turn 10² into 102.
 _PLAIN = (
@@ -37,30 +30,21 @@ _PLAIN = (
 _CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")
 _BREAK_IN_CHINESE = re.compile(r"(?<=[^\0-\u04ff])\n|\n(?=[^\0-\u04ff])")
 _EITHER = re.compile(r"[-+(]?[1-9]\d{0,2}[.,]\d{3}[-)%]?")
-NEARLY_A_NUMBER = re.compile(
-    r"[<>≤≥≈~约']?\s*[-+]?[\d,]*\.?\d+\s*([±(（]\s*[\d.]+)?[^\d年月日号班组级期季#]{0,8}"
-)
-"""Such as <0.1, 12 kg, 4.2* and 3.1±0.2."""
-_INFINITY = re.compile(r"[-+]?(inf|infinity|∞)", re.IGNORECASE)
 _UNGROUPED = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
 _PLACES = {"": 0, "%": 2, "‰": 3}
-_TRUTHS = {"true": 1.0, "false": 0.0}
-_LONGEST_NUMBER = 400
-_ENOUGH_VOTES = 100
+_SPELT_OUT = {"true": 1.0, "false": 0.0} | {
+    sign + word: float(sign + "inf") for sign in ("", "+", "-") for word in ("inf", "infinity", "∞")
+}
+_LONGEST_NUMBER, _ENOUGH_VOTES = 400, 100
 
 
-def _number_pattern(point: str, group: str) -> re.Pattern[str]:
+@cache
+def _number_pattern(decimal: str) -> re.Pattern[str]:
+    """With no known decimal mark, a comma inside a number is left unread."""
+    point, group = decimal or ".", {".": ",", ",": ".", "": ""}[decimal]
     whole = rf"[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|\d+"
     digits = rf"(?:{whole})(?:[{point}]\d+|\.(?=[eE]))?|[{point}]\d+"
     return re.compile(rf"([-+]?) ?({digits})(?:[eEdD]([-+]?\d{{1,4}}))? ?([%‰]?)", re.ASCII)
-
-
-# With no known decimal mark, a comma inside a number is left unread.
-_NUMBER = {
-    ".": _number_pattern(".", ","),
-    ",": _number_pattern(",", "."),
-    "": _number_pattern(".", ""),
-}
 
 
 def read_cell(cell: object, decimal: str) -> tuple[int, float]:
@@ -80,18 +64,14 @@ def _read_text(text: str, decimal: str) -> tuple[int, float]:
     if text[:1].isalpha() and text[-1].isdigit() and not text.startswith("Err:"):
         return TEXT, math.nan
     if decimal != "," and text[-1:].isdigit() and "_" not in text:
-        try:
+        with suppress(ValueError):
             return NUMBER, float(text)
-        except ValueError:
-            pass
     # A row of a matrix copied from MATLAB code ends in a semicolon.
     text = text.translate(_PLAIN).strip().removesuffix(";")
-    if not text:
-        return BLANK, math.nan
-    if _MISSING.fullmatch(text):
-        return MISSING, math.nan
-    if text.lower() in _TRUTHS:
-        return NUMBER, _TRUTHS[text.lower()]
+    if not text or _MISSING.fullmatch(text):
+        return (MISSING if text else BLANK), math.nan
+    if text.lower() in _SPELT_OUT:
+        return NUMBER, _SPELT_OUT[text.lower()]
     if _ERROR.fullmatch(text):
         return ERROR, math.nan
     return _read_number(text, decimal) if len(text) <= _LONGEST_NUMBER else (TEXT, math.nan)
@@ -102,10 +82,8 @@ def _read_number(text: str, decimal: str) -> tuple[int, float]:
         text = "-" + text[1:-1]
     elif text[-1] == "-":
         text = "-" + text[:-1]
-    found = _NUMBER[decimal].fullmatch(text if decimal == "," else text.removesuffix("."))
+    found = _number_pattern(decimal).fullmatch(text if decimal == "," else text.removesuffix("."))
     if not found:
-        if _INFINITY.fullmatch(text):
-            return NUMBER, -math.inf if text[0] == "-" else math.inf
         return TEXT, math.nan
     sign, digits, exponent, share = found.groups()
     point = decimal or "."
@@ -148,12 +126,6 @@ def find_decimal(cells: Iterable[object], doubted: str) -> str:
             f"decimal={mark!r}；若是后者，请指定 decimal={other!r}。",
         )
     return ""
-
-
-def filled_on(cells: Iterable[str]) -> list[str]:
-    """Repeat each text over the empty cells after it, which a merged cell leaves."""
-    last = ""
-    return [last := cell or last for cell in cells]
 
 
 def as_text(cell: object) -> str:

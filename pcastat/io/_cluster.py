@@ -1,7 +1,5 @@
 """A file that the workers of a Dask cluster read, each its own part."""
 
-from __future__ import annotations
-
 import copy
 import io
 from collections.abc import Callable, Iterator
@@ -13,16 +11,14 @@ from typing import Any, BinaryIO
 
 import pandas as pd
 
-from pcastat._document.phrase import Phrase
 from pcastat._errors import import_extra
 from pcastat.io import _limits
 from pcastat.io._grid import Grid
-from pcastat.io._notes import Doubt, refusal
+from pcastat.io._notes import Doubt, Notes, refusal
 from pcastat.io._open import as_asked, is_parquet
 from pcastat.io._table import ReadAgain, Table
-from pcastat.io.detect.frame import as_frame
 from pcastat.io.formats import parquet
-from pcastat.io.formats.text import TextFile, open_text
+from pcastat.io.formats.text import TextFile
 
 _PART_BYTES = 2**25
 
@@ -33,7 +29,7 @@ def on_workers(table: Table) -> Any:
     """Return a Dask DataFrame. The workers must see a file under the same path as this machine."""
     frames, path = import_extra("dask.dataframe", "dask"), table.path
     empty = pd.DataFrame(columns=table.columns, dtype=float)
-    parts = _groups(path) if is_parquet(path) else _lines(open_text(path, table.options, []))
+    parts = _groups(path) if is_parquet(path) else _lines(TextFile(path, table.options, Notes()))
     ends = [part is parts[-1] for part in parts]
     read = partial(_read_part, copy.copy(table), empty)
     return frames.from_map(read, parts, ends, meta=empty, enforce_metadata=False)
@@ -66,7 +62,7 @@ def _lines(text: TextFile) -> list[_Reader]:
             cuts.append(min(_line_start(file, cuts[-1] + _PART_BYTES), size))
     pieces = [partial(_bytes, path, size, *ends) for ends in pairwise(cuts)]
     heights = delayed(list(map(delayed(lambda read: len(read().splitlines())), pieces))).compute()
-    heights[0] -= len(text.head_bytes.splitlines()) - text.head.height
+    heights[0] -= len(text.head_bytes.splitlines()) - len(text.head)
     spans = pairwise(accumulate(heights, initial=0))
     return [partial(_blocks, text, read, *span) for read, span in zip(pieces, spans, strict=True)]
 
@@ -91,7 +87,7 @@ def _bytes(path: Path, size: int, start: int, stop: int) -> bytes:
 def _blocks(text: TextFile, read: Callable[[], bytes], top: int, bottom: int) -> Iterator[Grid]:
     for block in text.parse(io.BytesIO(read()), top):
         yield block
-    if block.bottom != bottom:
+    if block.places[-1] + 1 != bottom:
         raise refusal(
             f"After row {top}, a quoted field runs over several lines, which a cluster cannot "
             "share out. Read the file on this machine.",
@@ -101,10 +97,10 @@ def _blocks(text: TextFile, read: Callable[[], bytes], top: int, bottom: int) ->
 
 def _read_part(table: Table, empty: pd.DataFrame, read: _Reader, is_end: bool) -> pd.DataFrame:
     """Read a part. It cannot know what the others hold, so a doubt about its rows is a refusal."""
-    table, notes, frames = copy.copy(table), list[Phrase](), []
+    table, notes, frames = copy.copy(table), Notes(), []
     with suppress(ReadAgain):
         for part in table.parts(as_asked(read(), table.options), notes, is_end=is_end):
-            frames.append(as_frame(part, table.roles))
+            frames.append(part.as_frame())
     for doubt in (note for note in notes if isinstance(note, Doubt)):
         raise refusal(
             f"A cluster cannot settle this; give the option, or read the file here. {doubt}",

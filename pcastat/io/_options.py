@@ -1,9 +1,6 @@
 """The reader's options, checked once and kept as plain values."""
 
-from __future__ import annotations
-
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -18,6 +15,7 @@ from pcastat.io._notes import refusal
 AUTO = "auto"
 _MOST_SKIPPED = 10**6
 _CORNER = r"\$?([A-Z]{1,4})?\$?([1-9]\d{0,9})?"
+_FOR_SOME_FILES = {"sheet", "header", "encoding", "delimiter", "decimal", "variable"}
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
@@ -50,32 +48,15 @@ class Options:
         return {field.name: value for field, value in values if value != field.default}
 
     @property
-    def has_labels(self) -> bool:
-        """Whether the user named the columns of row labels."""
-        return self.label not in (AUTO, False)
-
-    @property
     def ends_table(self) -> bool:
         """Whether the range names a last row, which makes data of every row of numbers in it."""
         return self.range is not None and range_slices(self.range)[0].stop is not None
 
-    def require_only(self, allowed: Iterable[str], kind: str) -> None:
-        """Refuse an option that means nothing for this kind of file."""
-        always = {
-            "range",
-            "skip_rows",
-            "label",
-            "columns",
-            "transpose",
-            "missing_values",
-            "keep",
-            "categories",
-        }
-        for name in sorted(self.given().keys() - {*always, *allowed}):
-            raise refusal(
-                f"The option {name}= does not apply to {kind}. Leave it out.",
-                f"选项 {name}= 不适用于这种文件，请去掉。",
-            )
+    def require_only(self, kind: str, *allowed: str) -> None:
+        """Refuse an option that is for other kinds of file."""
+        for name in sorted(self.given().keys() & _FOR_SOME_FILES - {*allowed}):
+            english = f"The option {name}= does not apply to {kind}. Leave it out."
+            raise refusal(english, f"选项 {name}= 不适用于这种文件，请去掉。")
 
 
 def check_options(**given: Any) -> Options:
@@ -98,9 +79,8 @@ def _checked(name: str, value: Any) -> Any:
     if name == "missing_values":
         return list(map(_missing_value, items))
     if name == "skip_rows":
-        return sorted(
-            {row for item in items for part in re.split("[,，]", str(item)) for row in _rows(part)}
-        )
+        parts = (part for item in items for part in re.split("[,，]", str(item)))
+        return sorted({row for part in parts for row in _rows(part)})
     if not items and name != "keep":
         raise PcastatError(f"{name}=[] selects nothing. Name at least one, or leave it out.")
     if name == "header":
@@ -122,11 +102,8 @@ def range_slices(text: str) -> tuple[slice, slice]:
 
 
 def _not_allowed(name: str, value: object, english: str, chinese: str) -> PcastatError:
-    return refusal(
-        f"{name}={{value!r}} is not allowed. Give {english}.",
-        f"{name}={{value!r}} 无效。请给出{chinese}。",
-        value=value,
-    )
+    english = f"{name}={value!r} is not allowed. Give {english}."
+    return refusal(english, f"{name}={value!r} 无效。请给出{chinese}。")
 
 
 def _missing_value(value: object) -> float | str:
@@ -139,19 +116,14 @@ def _missing_value(value: object) -> float | str:
 def _rows(value: object) -> range:
     found = re.fullmatch(r"([1-9]\d{0,9})(?:[-:：](\d{1,10}))?", str(value).strip())
     if not found or not 0 <= int(found[2] or found[1]) - int(found[1]) < _MOST_SKIPPED:
-        raise _not_allowed(
-            "skip_rows",
-            value,
-            "rows from 1, such as 2 or '15:17'",
-            "行号（从 1 起），如 2 或 '15:17'",
-        )
+        raise _not_allowed("skip_rows", value, "rows such as 2 or '5:7'", "行号，如 2 或 '5:7'")
     return range(int(found[1]), int(found[2] or found[1]) + 1)
 
 
 def _name_or_number(value: object, name: str) -> str | int:
-    if isinstance(value, IfPresent):
-        return value
-    return str(value) if isinstance(value, str) else as_count(value, name)
+    if not isinstance(value, str):
+        return as_count(value, name)
+    return value if isinstance(value, IfPresent) else str(value)
 
 
 def _header(rows: list[Any]) -> list[int]:

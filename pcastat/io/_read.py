@@ -1,34 +1,30 @@
 """`read_table`: the table of numbers in a file."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
 
-from pcastat._document.phrase import Advice, quoted
+from pcastat._document.phrase import Advice, Phrase
 from pcastat._errors import PcastatError, warn
 from pcastat._inputs.matrix import is_unlabelled
 from pcastat._inputs.sources import checksum
 from pcastat.io._cells import as_text
-from pcastat.io._notes import Doubt, refusal, some
+from pcastat.io._notes import Doubt, named, refusal
 from pcastat.io._options import AUTO, check_options
-from pcastat.io._table import Table
+from pcastat.io._table import ReadAgain, Table
 from pcastat.io.detect import words
 from pcastat.io.detect.columns import distinct, select
+from pcastat.io.detect.frame import gathered
 
 _READ = Advice(
-    "Read {rows} rows of {columns} variables from {name}{cells}.",
-    "已从 {name}{cells}读取 {rows} 行、{columns} 个变量。",
+    "Read {rows} row(s) of {count} variable(s) from {name}{cells}.",
+    "已从 {name}{cells}读取 {rows} 行、{count} 个变量。",
 )
-_TOTALS = Doubt(
-    "Set aside {names} as a total; range= keeps it.", "已略去合计列{names}；可用 range= 保留。"
-)
-_TRANSPOSED = Advice(
-    "Transposed: the file's rows are the variables.", "已转置：文件中的各行为变量。"
-)
+_CELLS = Phrase(" (cells {first}:{last})", "（单元格 {first}:{last}）")
+_TOTALS = Doubt("Set aside {names} as a total", "已略去合计列{names}")
+_TRANSPOSED = Advice("Transposed: the file's rows are the variables", "已转置：文件中的各行为变量")
 
 
 def read_table(
@@ -90,13 +86,19 @@ def read_table(
 
 def read_whole(table: Table) -> pd.DataFrame:
     """Return all of a table, without a warning."""
-    frame = table.whole()
+    try:
+        frame = gathered(table.read(), table.path).as_frame()
+    except ReadAgain:
+        return read_whole(table)
+    used, grid = [*table.roles.variables, *table.roles.categories], table.layout.header
+    first = f"{grid.letter(min(used))}{table.first_row + 1}"
+    cells = _CELLS.format(first=first, last=f"{grid.letter(max(used))}{table.last_row + 1}")
     count = frame.shape[1] - len(table.roles.attrs.get("no_variables", ()))
     if table.options.transpose:
         frame = _transposed(frame, table)
         count = frame.shape[1]
-    read = _READ.format(rows=len(frame), columns=count, name=table.path.name, cells=table.cells)
-    table.notes.insert(0, read)
+    read = {"rows": len(frame), "count": count, "name": table.path.name}
+    table.notes.insert(0, _READ.format(cells=Phrase("", " ") if grid.stated else cells, **read))
     frame.attrs = table.attrs | {"checksum": checksum(frame)}
     return frame
 
@@ -104,17 +106,15 @@ def read_whole(table: Table) -> pd.DataFrame:
 def _transposed(frame: pd.DataFrame, table: Table) -> pd.DataFrame:
     options, notes = table.options, table.notes
     if table.roles.attrs.get("kept") or options.categories:
-        raise refusal(
-            "A table with keep=, categories or SPSS's weights cannot be transposed.",
-            "带有 keep=、分类变量或 SPSS 权重的表格不能转置。",
-        )
+        english = "A table with keep=, categories or SPSS's weights cannot be transposed."
+        raise refusal(english, "带有 keep=、分类变量或 SPSS 权重的表格不能转置。")
     labels = [""] * len(frame) if is_unlabelled(frame.index) else frame.index
     names = distinct([as_text(label) or f"x{i}" for i, label in enumerate(labels, 1)], notes)
     unnamed = all(name == f"x{j}" for j, name in enumerate(frame.columns, 1))
-    totals = [name for name in frame.columns if words.TOTAL.fullmatch("".join(name.split()))]
+    totals = [name for name in frame.columns if "".join(name.split()) in words.TOTAL]
     if totals and not options.range:
-        notes.append(_TOTALS.format(names=some(list(map(quoted, totals)))))
+        notes.add(_TOTALS, "keep", names=named(totals))
         frame = frame.drop(columns=totals)
     turned = pd.DataFrame(frame.to_numpy().T, None if unnamed else frame.columns, names)
-    notes.append(_TRANSPOSED)
+    notes.add(_TRANSPOSED)
     return turned.iloc[:, select(options.columns, names)] if options.columns else turned

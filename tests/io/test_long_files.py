@@ -6,7 +6,6 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from pcastat import PcastatError
-from pcastat.io._cells import USUAL_MISSING
 from tests.io.towns import NAMES, lines, notes
 
 
@@ -29,7 +28,7 @@ def test_a_long_file_reads_as_a_short_one(read, long_table, monkeypatch, sep, de
     assert "E4004, B5004" in notes(table)
 
 
-@pytest.mark.parametrize("mark", [*USUAL_MISSING, "暂无"])
+@pytest.mark.parametrize("mark", ["-", "——", "..", ":", "\\N", "NA", "#N/A", "nan", "NULL", "暂无"])
 def test_a_missing_mark_means_the_same_in_the_head_and_far_below(read, mark):
     rows = [f"{i % 7}.5,{i % 11},{i % 13}" for i in range(3000)]
     rows[5] = rows[2900] = f"1.5,{mark},3"

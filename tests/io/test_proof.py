@@ -63,7 +63,7 @@ def test_random_tables_lose_nothing_and_seldom_warn(read, recwarn):
 
 @pytest.mark.parametrize("gap", [["", ""], [""]])
 def test_larger_rows_after_a_gap_are_kept_and_named(read, gap):
-    with pytest.warns(PcastatWarning, match="follows a gap .*range="):
+    with pytest.warns(PcastatWarning, match="follows a gap.*range="):
         assert len(read(lines(*BARE, *gap, "1e5,9e4,70", "2e5,7e4,90", "4e5,8e4,60"))) == 9
 
 
@@ -88,7 +88,7 @@ def test_a_plain_name_sets_a_column_aside_and_keep_returns_it(read, name, values
         ("Vuosi", [2019, 2020, 2021] * 8, "dates"),
         ("rank", np.random.default_rng(2).permutation(24) + 1, "identifiers"),
         ("target", np.random.default_rng(2).integers(0, 3, 24), "class codes"),
-        ("cultivar", np.repeat([1, 2, 3], 8), "class codes"),
+        ("vineyard", np.repeat([1, 2, 3], 8), "class codes"),
     ],
 )
 def test_values_alone_only_raise_a_doubt(read, name, values, kind):
@@ -212,8 +212,8 @@ def test_a_line_just_past_its_limit_is_refused(read, monkeypatch):
 
 def test_the_codes_of_a_design_are_doubted(read):
     keys = [f"{1 + i // 8},{1 + i % 4}" for i in range(24)]
-    with pytest.warns(PcastatWarning, match="Kept 'block', 'plot' .* class codes"):
-        read(lines("block,plot,a,b,c", *keyed(keys, as_lines(MEASURED))))
+    with pytest.warns(PcastatWarning, match="Kept 'field', 'plot' .* class codes"):
+        read(lines("field,plot,a,b,c", *keyed(keys, as_lines(MEASURED))))
 
 
 def test_identifiers_and_text_make_no_table(read):

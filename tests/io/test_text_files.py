@@ -229,7 +229,7 @@ def test_sparse_counts_are_not_taken_for_sums(read):
     assert len(read(lines("1,0,1", "0,1,1", "0,0,1", "0,0,0", "0,0,1", "1,1,0"))) == 6
 
 
-@pytest.mark.filterwarnings("ignore:Kept what follows a gap")
+@pytest.mark.filterwarnings("ignore:Kept row .* follows a gap")
 @pytest.mark.parametrize("spacing", [(1, 1, 1, 1, 1, 1, 1, 1, 1), (0, 0, 0, 0, 0, 1, 0, 0, 0)])
 def test_large_values_after_a_blank_line_are_kept(read, spacing):
     rows = [*ROWS, "Rye,1e5,9e4,70", "Wells,2e5,7e4,90", "Ripon,4e5,8e4,60"]

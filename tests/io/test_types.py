@@ -200,7 +200,7 @@ def test_what_the_labels_of_an_spss_file_say_of_its_values(tmp_path):
         read_table(tmp_path / "t.sav")
     said = " ".join(str(each.message) for each in warned)
     assert "missing_values=[8]" in said
-    assert "calls 'region' nominal" in said
+    assert "class codes of 'region'" in said
     table = read_table(tmp_path / "t.sav", missing_values=8, columns="A:D")
     assert table["trust"].isna().tolist() == [False, False, True, False, False, False]
 

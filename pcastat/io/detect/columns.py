@@ -1,198 +1,147 @@
 """Which columns are variables, which label the rows, and which are neither."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from pcastat._document.phrase import Advice, Phrase, quoted
-from pcastat.io._cells import MISSING, NEARLY_A_NUMBER, NUMBER, TEXT, is_number
-from pcastat.io._grid import CATEGORIES, INDEX, Body, Grid, column_position
-from pcastat.io._notes import Doubt, Suspicion, refusal, some
+from pcastat.io._cells import BLANK, MISSING, NUMBER, TEXT, is_number
+from pcastat.io._grid import CATEGORIES, INDEX, Grid, column_position
+from pcastat.io._notes import Doubt, Notes, Suspicion, named, refusal, some
 from pcastat.io._options import AUTO, IfPresent, Options
 from pcastat.io.detect import codes, words
+from pcastat.io.detect.codes import Column
 from pcastat.io.detect.layout import Layout
 from pcastat.io.detect.series import are_years, is_serial
 
 _SURE_RUN = 11
-_READING = re.compile(r"\d+(\.\d+)?(/\d+|[°'′].{0,12}| ?[分秒岁次个人元%])")
+_READING = words.Words(r"\d+(\.\d+)?(/\d+|[°'′].{0,12}| ?[分秒岁次个人元%])")
 """Such as 120/80, 31°20′ and 5分."""
-
-# Why a column is no variable.
-_WORDS = Phrase("text", "文本")
-_EMPTY = Phrase("no values", "没有数值")
+_WORDS, _EMPTY = Phrase("text", "文本"), Phrase("no values", "没有数值")
 _LONE = Phrase("one value, in the first row", "只有首行一个数值")
 _SCRATCH = Phrase("a few cells beside the table", "表格旁的零散单元格")
-
-_SET_ASIDE = Phrase("Set aside {names}: {reason}.", "已略去{names}：{reason}。")
-_SET_ASIDE_NUMBERS = Doubt(
-    "Set aside {names}: {reason}; columns= names the variables.",
-    "已略去{names}：{reason}；可用 columns= 指定变量。",
-)
-_LABELS = Advice("The row labels are from {names}.", "行标签取自{names}。")
-_NUMERIC_LABELS = Advice(
-    "The row labels are from {names}. If that is a variable, give label=False.",
-    "行标签取自{names}。若该列是变量，请指定 label=False。",
-)
+_COLUMN = Phrase("column {letter}", "第 {letter} 列")
+_SET_ASIDE = Phrase("Set aside {names}: {reason}", "已略去{names}：{reason}")
+_LABELS = Advice("The row labels are from {names}", "行标签取自{names}")
 SUSPECT = Suspicion(
-    "Kept {names} among the variables, though the values look like {reason}; label= or columns= "
-    "settles it.",
-    "{names}看起来像{reason}，现按变量保留；可用 label= 或 columns= 加以明确。",
+    "Kept {names} among the variables, though the values look like {reason}",
+    "{names}看起来像{reason}，现按变量保留",
 )
 _SPARSE = Suspicion(
-    "Over a third of the cells are empty and there is no header, so they may not be one table; "
-    "range= or columns= settles it.",
-    "超过三分之一的单元格为空且没有表头，它们可能不是同一张表；可用 range= 或 columns= 加以明确。",
+    "Over a third of the cells are empty and there is no header, so they may not be one table",
+    "超过三分之一的单元格为空且没有表头，它们可能不是同一张表",
 )
-_RENAMED = Phrase("Repeated names became {names}.", "重复的变量名已改为{names}。")
-_IN_PANES = Doubt(
-    "The names repeat, as in tables side by side, and became {names}; columns= picks one table.",
-    "变量名整组重复，像是并排的几张表，已改为{names}；可用 columns= 选择其中一张。",
-)
-_UNNAMED = Suspicion(
-    "The header has no name for {names}, so names may be missing or out of place; header= or "
-    "columns= settles it.",
-    "表头中没有{names}的名称，变量名可能缺漏或错位；可用 header= 或 columns= 加以明确。",
-)
+_RENAMED = Phrase("Repeated names became {names}", "重复的变量名已改为{names}")
+_IN_PANES = Doubt("Names of tables side by side became {names}", "并排各表的变量名已改为{names}")
+_UNNAMED = Suspicion("The header has no name for {names}", "表头中没有{names}的名称")
 
 
-@dataclass(frozen=True)
-class Roles:
-    """The columns to take, by their place in the grid."""
+class Roles(NamedTuple):
+    """The columns to take, by their place in the grid, with their names."""
 
-    variables: list[int]
-    names: list[str]
-    labels: list[int]
+    variables: dict[int, str]
+    labels: dict[int, str]
     kept: dict[int, str]
-    """The columns that are no variables and were asked for, with their names."""
+    """Those that are no variables of numbers, and were asked for."""
     categories: list[int]
-    """The kept columns that are variables of words or class codes."""
     empty: list[int]
-    """The columns left out, unasked, for holding no values below their first row."""
+    """Those left out, unasked, for holding no values below their first row."""
     attrs: dict[str, Any]
     """What analyses and commands need to know of the columns."""
 
-    @cached_property
-    def index(self) -> Any:
-        """The names as every chunk's columns."""
-        import pandas as pd
-
-        return pd.Index(self.names)
-
 
 def find_roles(
-    body: Body, layout: Layout, options: Options, notes: list[Phrase], late: list[int]
+    body: Grid, layout: Layout, options: Options, notes: Notes, late: list[int]
 ) -> Roles:
     """Sort the columns. Those in `late` are known to hold numbers further down."""
-    aside = {j: why for j, why in _not_numeric(body).items() if j not in late}
-    attrs: dict[str, Any] = {}
-    if stated := body.grid.stated:
-        attrs = {k: v for k, v in stated.attrs.items() if k in ("weight", "is_matrix", "n_obs")}
-        places = {j - body.grid.left: why for j, why in stated.no_variables.items()}
-        aside |= {j: why for j, why in places.items() if 0 <= j < len(body.names)}
-    labels = select(options.label, body.names, body.grid, "label") if options.has_labels else []
-    numeric = [j for j in range(len(body.names)) if j not in aside and j not in labels]
-    aside |= codes.proven(body, numeric, count_rows=options.label is not False)
-    variables = [j for j in numeric if j not in aside]
-    names = list(body.names)
-    for number, j in enumerate(variables, 1):
-        names[j] = names[j] or f"x{number}"
+    columns, names = _columns_of(body, layout.names, late), list(layout.names)
+    attrs = body.stated.attrs if body.stated else {}
+    attrs = {key: attrs[key] for key in ("weight", "is_matrix", "n_obs") if key in attrs}
+
+    def chosen(keys: object, option: str) -> list[Column]:
+        return [columns[j] for j in select(keys, names, body.left, option)]
+
+    labels = [] if options.label in (AUTO, False) else chosen(options.label, "label")
+    numeric = [column for column in columns if not column.reason and column not in labels]
+    codes.prove(numeric, layout.names, count_rows=options.label is not False)
+    variables = [column for column in numeric if not column.reason]
+    for number, column in enumerate(variables, 1):
+        names[column.place] = column.name or f"x{number}"
     wanted = [key for key in options.keep or () if key in names or not isinstance(key, IfPresent)]
-    wanted += [attrs["weight"]] if "weight" in attrs else []
-    kept = select(wanted, names, body.grid, "keep")
-    categories = _categories(body, aside, labels) if options.categories else []
-    is_chosen = bool(options.columns) and not options.transpose
-    if options.columns and is_chosen:
-        variables = select(options.columns, names, body.grid)
-        categories = [j for j in variables if j in categories]
-        variables = [j for j in variables if j not in categories]
-        aside = {j: why for j, why in aside.items() if j not in variables}
-    kept += [j for j in categories if j not in kept]
+    kept = chosen([*wanted, attrs["weight"]] if "weight" in attrs else wanted, "keep")
+    categories = [c for c in columns if options.categories and c not in labels and _is_category(c)]
+    if is_chosen := bool(options.columns) and not options.transpose:
+        variables = chosen(options.columns, "columns")
+        categories = [column for column in variables if column in categories]
+        variables = [column for column in variables if column not in categories]
+    kept += [column for column in categories if column not in kept]
     if not variables + categories:
         raise refusal(
             "No column of numbers was found besides labels, identifiers and text. Name the "
             "variables with columns=, or check range= and delimiter=.",
-            "除标签、编号和文本外，没有找到数值列。请用 columns= 指定变量，或检查 "
-            "range= 和 delimiter=。",
+            "除标签、编号和文本外，没有找到数值列。请指定 columns=，或检查 range= 和 delimiter=。",
         )
-    unasked = {j: why for j, why in aside.items() if j not in kept}
-    is_indexed = options.label == AUTO and INDEX in body.grid.written
+    taken = dict.fromkeys(variables + kept)
+    aside = [column for column in columns if column.reason and column not in taken]
+    is_indexed = options.label == AUTO and INDEX in body.written
     if options.label == AUTO and not is_indexed:
-        labels = _best_labels(body, unasked, min(variables + categories))
-    found = _describe(body, unasked, labels)
-    if is_chosen:
-        notes += [Phrase(*note) for note in found]
-    else:
-        notes += found + _doubts(body, [j for j in variables if j not in kept], labels, options)
-    others = [j for j in kept if j not in variables]
-    named = distinct([names[j] or body.grid.letter(j) for j in variables + others], notes)
-    empty = [j for j in aside if not is_chosen and j not in kept + labels and _is_void(body, j)]
-    kept_names = dict(zip(others, named[len(variables) :], strict=True))
-    name_of = dict(zip(variables + others, named, strict=True))
+        labels = _best_labels(aside, min(column.place for column in variables + categories))
+    _describe(aside, labels, columns, notes, is_chosen=is_chosen)
+    if not options.columns and not options.transpose:
+        _doubt([c for c in variables if c not in kept], labels, layout.names, options, notes)
+    unique = distinct([names[c.place] or body.letter(c.place) for c in taken], notes)
+    name_of = {column.place: name for column, name in zip(taken, unique, strict=True)}
     if kept:
-        attrs["kept"] = [name_of[j] for j in kept]
-        attrs["no_variables"] = [name_of[j] for j in others if j not in categories]
-    if directions := {name_of[j]: way for j, way in layout.directions.items() if j in variables}:
+        attrs["kept"] = [name_of[column.place] for column in kept]
+        attrs["no_variables"] = [name_of[c.place] for c in kept if c not in variables + categories]
+    others = {c.place: name_of.pop(c.place) for c in kept if c not in variables}
+    if directions := {name_of[j]: way for j, way in layout.directions.items() if j in name_of}:
         attrs["directions"] = directions
-    labels = [INDEX] if is_indexed else labels
-    return Roles(variables, named[: len(variables)], labels, kept_names, categories, empty, attrs)
+    keys = {INDEX: ""} if is_indexed else {column.place: column.name for column in labels}
+    empty = [c.place for c in aside if not is_chosen and c not in labels and _is_void(c)]
+    return Roles(name_of, keys, others, [column.place for column in categories], empty, attrs)
 
 
-def _is_void(body: Body, column: int) -> bool:
-    most = body.kinds[1:, column].max(initial=0)
-    return bool(most < TEXT or (most == TEXT and len(set(body.sample(column)) - {""}) == 1))
-
-
-def _categories(body: Body, aside: dict[int, Phrase], labels: list[int]) -> list[int]:
-    """Return the columns of words or class codes whose values repeat, as names of rows do not."""
-    kinds = (_WORDS, codes.CLASSES, CATEGORIES)
-    columns = {j: body.sample(j) for j in sorted(aside) if aside[j] in kinds and j not in labels}
-    return [j for j, cells in columns.items() if len(set(cells)) <= 0.8 * len(cells)]
-
-
-def _not_numeric(body: Body) -> dict[int, Phrase]:
-    kinds = body.kinds
-    has_header = any(body.names)
-    aside: dict[int, Phrase] = {}
-    for j in np.flatnonzero(kinds.min(axis=0) < NUMBER).tolist():
-        numbers, texts = (kinds[:, j] >= NUMBER).sum(), (kinds[:, j] == TEXT).sum()
-        is_apart = has_header or aside.get(j - 1) in (_EMPTY, _SCRATCH)
+def _columns_of(body: Grid, names: list[str], late: list[int]) -> list[Column]:
+    """Return the columns, with a reason for each that is not one of numbers."""
+    columns, has_header = [Column(body, j, name) for j, name in enumerate(names)], any(names)
+    leading = 0
+    for j in np.flatnonzero(body.kinds[:, : len(names)].min(axis=0) < NUMBER).tolist():
+        column, kinds = columns[j], columns[j].kinds
+        numbers, texts = (kinds >= NUMBER).sum(), (kinds == TEXT).sum()
+        is_apart = has_header or (j and columns[j - 1].reason in (_EMPTY, _SCRATCH))
+        if j in late:
+            continue
         if not numbers + texts:
-            aside[j] = _EMPTY
-        elif not body.names[j] and is_apart and 2 * (kinds[:, j] <= MISSING).sum() > len(kinds):
-            aside[j] = _SCRATCH if numbers else _WORDS if len(aside) == j else _EMPTY
-        elif (
-            not texts
-            and numbers == 1
-            and kinds[0, j] >= NUMBER
-            and len(kinds) >= _SURE_RUN
-            and has_header
-        ):
-            aside[j] = _LONE
-        elif texts and _is_text(body, j, numbers, texts, leads=len(aside) == j):
-            aside[j] = _WORDS
-    return aside
+            column.reason = _EMPTY
+        elif not column.name and is_apart and 2 * (kinds <= MISSING).sum() > len(kinds):
+            column.reason = _SCRATCH if numbers else _WORDS if leading == j else _EMPTY
+        elif numbers + texts == 1 and kinds[0] >= NUMBER and len(kinds) >= _SURE_RUN and has_header:
+            column.reason = _LONE
+        elif texts and _is_text(column, numbers, texts, leads=leading == j):
+            column.reason = _WORDS
+        leading += bool(column.reason)
+    if body.stated:
+        for column in columns:
+            column.reason = body.stated.reasons.get(column.name, column.reason)
+    return columns
 
 
-def _is_text(body: Body, column: int, numbers: int, texts: int, *, leads: bool) -> bool:
+def _is_text(column: Column, numbers: int, texts: int, *, leads: bool) -> bool:
     """Tell a column of text from one of numbers with slips in it, which is to be refused."""
-    name = body.names[column]
-    if words.IDENTIFIER.fullmatch(name) or words.SAVED_BY_SURVEY.fullmatch(name):
+    if column.name in words.IDENTIFIER or column.name in words.SAVED:
         return True
-    if leads and (words.TIME.fullmatch(name) or (words.ROW_NOUN.fullmatch(name) and texts > 2)):
+    if leads and (column.name in words.TIME or (column.name in words.ROW_NOUN and texts > 2)):
         return True
-    cells = [cell for cell in body.sample(column) if cell]
-    if numbers >= texts or (cells and all(map(is_number, cells))):
+    cells = list(filter(None, column.cells))
+    marks = {cell for cell in set(cells) if not is_number(cell)}
+    # One mark, such as ND, may stand for many values.
+    if numbers >= texts or (cells and not marks) or (numbers > 1 and len(marks) == 1):
         return False
-    if numbers > 1 and len({cell for cell in cells if not is_number(cell)}) == 1:
-        return False  # One mark, such as ND, stands for many values.
-    amounts = [cell for cell in cells if NEARLY_A_NUMBER.fullmatch(cell[:40])]
+    amounts = [cell for cell in cells if cell in words.NEARLY_A_NUMBER]
     # Where labels stand, 12A is one, but 1.5A and 12万 are amounts.
     if leads and not any(map(_is_amount, amounts)):
         return True
@@ -202,95 +151,101 @@ def _is_text(body: Body, column: int, numbers: int, texts: int, *, leads: bool) 
 
 def _is_amount(cell: str) -> bool:
     unit = re.split(r"\d", cell)[-1].strip()
-    return bool(re.search(r"\.\d", cell) or (not unit.isascii() and words.UNIT.fullmatch(unit)))
+    return bool(re.search(r"\.\d", cell)) or (not unit.isascii() and unit in words.UNIT)
 
 
-def _best_labels(body: Body, aside: dict[int, Phrase], first_variable: int) -> list[int]:
+def _is_void(column: Column) -> bool:
+    most = column.kinds[1:].max(initial=0)
+    return bool(most < TEXT or (most == TEXT and len(set(column.cells) - {""}) == 1))
+
+
+def _distinct_share(column: Column) -> float:
+    return len(set(column.cells) - {""}) / len(column.cells)
+
+
+def _is_category(column: Column) -> bool:
+    """Recognise words or class codes whose values repeat, as the names of rows do not."""
+    return column.reason in (_WORDS, codes.CLASSES, CATEGORIES) and _distinct_share(column) <= 0.8
+
+
+def _best_labels(aside: list[Column], first_variable: int) -> list[Column]:
     """Return the first column that tells all rows apart, text before numbers, or else several."""
-    reasons = (_WORDS, codes.IDENTIFIERS, codes.ROW_NUMBERS, codes.DATES)
-    candidates = [j for why in reasons for j in aside if aside[j] == why]
-    leading = [j for j in candidates if j < first_variable]
-    for j in leading or candidates:
-        if _tells_apart(body, j):
-            return [j]
-    full = [j for j in leading if all(body.sample(j))]
-    mostly_distinct = [j for j in full if len(set(body.sample(j))) > 0.8 * len(body.sample(j))]
-    return mostly_distinct[:1] or sorted(leading)[:3]
+    reasons = _WORDS, codes.IDENTIFIERS, codes.ROW_NUMBERS, codes.DATES
+    candidates = [column for reason in reasons for column in aside if column.reason == reason]
+    candidates.sort(key=lambda column: column.kinds[0] != TEXT)
+    leading = [column for column in candidates if column.place < first_variable]
+    best = [column for column in leading or candidates if _distinct_share(column) == 1]
+    best += [column for column in leading if all(column.cells) and _distinct_share(column) > 0.8]
+    return best[:1] or [column for column in aside if column in leading][:3]
 
 
-def _tells_apart(body: Body, column: int) -> bool:
-    cells = body.sample(column)
-    return len(set(cells) - {""}) == len(cells)
+def _called(columns: Sequence[Column]) -> Phrase:
+    """Refer to columns by name, or else by letter."""
+    letters = [_COLUMN.format(letter=c.body.letter(c.place)) for c in columns[:20]]
+    names = [quoted(c.name) if c.name else text for c, text in zip(columns, letters, strict=False)]
+    return some(names, len(columns))
 
 
-def _describe(body: Body, aside: dict[int, Phrase], labels: list[int]) -> list[Phrase]:
-    notes: list[Phrase] = []
-    if labels:
-        reasons = {aside.get(j, _WORDS) for j in labels}
-        phrase: Phrase = _LABELS if reasons == {_WORDS} else _NUMERIC_LABELS
-        if any(_is_guess(body, aside, j) for j in labels):
-            phrase = Doubt(*phrase)
-        notes.append(phrase.format(names=body.called(labels)))
-    for reason in dict.fromkeys(aside.values()):
-        columns = [j for j, why in aside.items() if why == reason and j not in labels]
-        if reason == _EMPTY:
-            columns = [j for j in columns if body.names[j] or body.kinds[:, j].any()]
-        losses = [j for j in columns if _is_loss(body, j, reason)]
-        for phrase, chosen in (
-            (_SET_ASIDE_NUMBERS, losses),
-            (_SET_ASIDE, sorted({*columns} - {*losses})),
-        ):
-            if chosen:
-                notes.append(phrase.format(names=body.called(chosen), reason=reason))
-    return notes
+def _describe(
+    aside: list[Column], labels: list[Column], columns: list[Column], notes: Notes, is_chosen: bool
+) -> None:
+    """Say what labels the rows and what is set aside. After the user's choice, warn of neither."""
+    if numeric := [column for column in labels if column.reason not in (None, _WORDS)]:
+        is_guess = not is_chosen and any(_is_guess(column, columns) for column in numeric)
+        notes.add(Doubt(*_LABELS) if is_guess else _LABELS, "no label", names=_called(labels))
+    elif labels:
+        notes.add(_LABELS, names=_called(labels))
+    groups: dict[tuple[Phrase | None, bool], list[Column]] = {}
+    for column in aside:
+        if column not in labels and (column.name or column.kinds.max() > BLANK):
+            groups.setdefault((column.reason, not is_chosen and _is_loss(column)), []).append(
+                column
+            )
+    for (reason, is_loss), group in groups.items():
+        phrase, remedy = (Doubt(*_SET_ASIDE), "columns") if is_loss else (_SET_ASIDE, "")
+        notes.add(phrase, remedy, names=_called(group), reason=reason)
 
 
-def _is_loss(body: Body, column: int, reason: Phrase) -> bool:
+def _is_loss(column: Column) -> bool:
     """Say whether a column held numbers, or was meant to. A count of the rows adds nothing."""
-    if reason == _WORDS:
-        name, cells = body.names[column], body.sample(column)[:50]
-        is_named = words.IDENTIFIER.fullmatch(name) or words.SAVED_BY_SURVEY.fullmatch(name)
-        return not is_named and 2 * sum(bool(_READING.fullmatch(c)) for c in cells) > len(cells)
-    if reason == codes.IDENTIFIERS and is_serial(body.values(column)):
+    if column.reason == _WORDS:
+        is_named = column.name in words.IDENTIFIER or column.name in words.SAVED
+        return not is_named and bool(np.mean([c in _READING for c in column.cells[:50]]) > 0.5)
+    if column.reason == codes.IDENTIFIERS and is_serial(column.values):
         return False
-    kinds = body.kinds[:, column]
-    return bool(kinds.max() >= NUMBER or (body.names[column] and kinds[:20].all()))
+    return bool(column.kinds.max() >= NUMBER or (column.name and column.kinds[:20].min() > BLANK))
 
 
-def _is_guess(body: Body, aside: dict[int, Phrase], column: int) -> bool:
+def _is_guess(column: Column, columns: list[Column]) -> bool:
     """Say whether the numbers that label the rows could as well be a variable."""
-    why = aside.get(column, _WORDS)
-    values, is_late = body.values(column), any(j not in aside for j in range(column))
-    if why == codes.ROW_NUMBERS:
-        is_plain = abs(values[0]) < 2 or are_years(values) or body.names[column]
+    values, is_late = column.values, not all(other.reason for other in columns[: column.place])
+    if column.reason == codes.ROW_NUMBERS:
+        is_plain = abs(values[0]) < 2 or are_years(values) or column.name
         return is_late or not is_plain or len(values) < _SURE_RUN or values[1] - values[0] != 1
-    if why == _WORDS or (np.diff(values) >= 0).all():
-        return False
-    has_years = any(map(words.TIME.fullmatch, body.names))
-    return is_late or (not has_years and bool(words.DATE_PART.fullmatch(body.names[column])))
+    is_lone_part = column.name in words.DATE_PART and not any(c.name in words.TIME for c in columns)
+    return (is_late or is_lone_part) and not (np.diff(values) >= 0).all()
 
 
-def _doubts(body: Body, variables: list[int], labels: list[int], options: Options) -> list[Phrase]:
-    if not variables or options.transpose:
-        return []
-    has_key = len(labels) == 1 and labels[0] < variables[0] and _tells_apart(body, labels[0])
-    suspects = codes.suspected(body, variables, has_key=has_key)
-    if options.label is False:
-        suspects = {j: why for j, why in suspects.items() if why == codes.CLASSES}
-    doubts: list[Phrase] = []
+def _doubt(
+    variables: list[Column], labels: list[Column], names: list[str], options: Options, notes: Notes
+) -> None:
+    if not variables:
+        return
+    is_key = len(labels) == 1 and labels[0].place < variables[0].place
+    suspects = codes.suspected(variables, names, has_key=is_key and _distinct_share(labels[0]) == 1)
     for reason in dict.fromkeys(suspects.values()):
-        names = body.called([j for j, why in suspects.items() if why == reason])
-        doubts.append(SUSPECT.format(names=names, reason=reason))
-    is_long = len(body.rows) >= _SURE_RUN
-    if is_long and not any(body.names) and (body.kinds[:, variables] < NUMBER).mean() > 1 / 3:
-        doubts.append(_SPARSE)
-    unnamed = [j for j in variables if not body.names[j]]
-    if 0 < len(unnamed) < len(variables) and options.header == AUTO:
-        doubts.append(_UNNAMED.format(names=body.called(unnamed)))
-    return doubts
+        if options.label is not False or reason == codes.CLASSES:
+            group = [column for column in suspects if suspects[column] == reason]
+            notes.add(SUSPECT, "label", names=_called(group), reason=reason)
+    unnamed = [column for column in variables if not column.name]
+    if any(names) and 0 < len(unnamed) < len(variables) and options.header == AUTO:
+        notes.add(_UNNAMED, "header", names=_called(unnamed))
+    is_bare = not any(names) and len(variables[0].kinds) >= _SURE_RUN
+    if is_bare and np.mean([column.kinds < NUMBER for column in variables]) > 1 / 3:
+        notes.add(_SPARSE, "range")
 
 
-def distinct(names: list[str], notes: list[Phrase]) -> list[str]:
+def distinct(names: list[str], notes: Notes) -> list[str]:
     """Number the repeats of a name."""
     taken, seen, result = set(names), Counter[str](), []
     for name in names:
@@ -299,45 +254,36 @@ def distinct(names: list[str], notes: list[Phrase]) -> list[str]:
         while seen[name] > 1 and (new := f"{name} ({seen[name]})") in taken:
             seen[name] += 1
         result.append(new)
-    if renamed := [quoted(new) for new in result if new not in taken]:
-        is_in_panes = len(names) > 3 and names[: len(taken)] * (len(names) // len(taken)) == names
-        phrase = _IN_PANES if is_in_panes and len(taken) > 1 else _RENAMED
-        notes.append(phrase.format(names=some(renamed)))
+    if renamed := [new for new in result if new not in taken]:
+        is_in_panes = len(taken) > 1 and names[: len(taken)] * (len(names) // len(taken)) == names
+        notes.add(
+            *((_IN_PANES, "columns") if is_in_panes else (_RENAMED, "")), names=named(renamed)
+        )
     return result
 
 
-def select(
-    keys: object, names: list[str], grid: Grid | None = None, option: str = "columns"
-) -> list[int]:
+def select(keys: object, names: list[str], left: int = 0, option: str = "columns") -> list[int]:
     """Return the places of the columns that the user asked for, each once."""
-    listed: Sequence[object] = keys if isinstance(keys, list) else [keys]
-    left = grid.left if grid else 0
+    listed = keys if isinstance(keys, list) else [keys]
     return list(dict.fromkeys(j for key in listed for j in _locate(key, names, option, left)))
 
 
 def _locate(key: object, names: list[str], option: str, left: int) -> list[int]:
     """Find a column by name, letter or number from 1, a run such as "B:E", or a list "A,C"."""
-    text = str(key).strip()
+    text, first, last = str(key).strip(), -1, -1
     if text in names and not (isinstance(key, int) and key <= len(names) + left):
         return [names.index(text)]
     if len(parts := re.split("[,，]", text)) > 1:
         return [j for part in parts for j in _locate(part, names, option, left)]
-    place = -1
     if text.count(":") == 1:
         first, last = (_locate(end, names, option, left)[0] for end in text.split(":"))
-        if first <= last:
-            return list(range(first, last + 1))
-    elif text.isdecimal():
-        place = int(text) - 1 - left
-    elif re.fullmatch("[A-Z]{1,3}", text):
-        place = column_position(text) - left
-    if 0 <= place < len(names):
-        return [place]
+    elif re.fullmatch(r"\d+|[A-Z]{1,3}", text):
+        first = last = (int(text) - 1 if text.isdecimal() else column_position(text)) - left
+    if 0 <= first <= last < len(names):
+        return list(range(first, last + 1))
+    known = named(filter(None, names))
     raise refusal(
-        "{option}={key!r} is not a column of the table. Give a column's letter, its number "
-        "counting from 1, or its name: {names}.",
-        "{option}={key!r} 不是表格中的列。请给出列的字母、序号（从 1 起）或名称：{names}。",
-        option=option,
-        key=key,
-        names=some([quoted(name) for name in names if name]),
+        f"{option}={key!r} is not a column of the table. Give a column's letter, its number "
+        f"counting from 1, or its name: {known.en}.",
+        f"{option}={key!r} 不是表格中的列。请给出列的字母、序号（从 1 起）或名称：{known.zh}。",
     )

@@ -1,51 +1,83 @@
 """Which rows are a header, and the column names that they give."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 
 import numpy as np
 
 from pcastat._core.arrays import Floats
-from pcastat._errors import PcastatError
-from pcastat.io._cells import BLANK, NEARLY_A_NUMBER, NUMBER, TEXT, filled_on
+from pcastat.io._cells import BLANK, NUMBER, TEXT
 from pcastat.io._grid import Grid, Indices
 from pcastat.io._notes import refusal
 from pcastat.io.detect import words
 from pcastat.io.detect.series import are_ids, are_whole, are_years, is_even, is_serial, stand_apart
 
-_MOST_ROWS = 3
-_MISTYPED = re.compile(r"\W*\d.*|.?[.,]\d+")
+SAMPLE_ROWS = 200
+_MOST_ROWS, _MOST_ROWS_UP = 4, 8
+_MISTYPED = words.Words(r"\W*\d.*|.?[.,]\d+")
 
 
-def names_columns(grid: Grid, row: int, below: Indices, measured: Indices) -> bool:
+class Sample:
+    """The first rows of numbers from a row on, up to the first gap after the third."""
+
+    def __init__(self, grid: Grid, start: int) -> None:
+        rows = start + np.flatnonzero(grid[start : start + SAMPLE_ROWS].has_numbers)
+        gaps = np.flatnonzero(np.diff(rows)[2:] > 1)
+        self.grid = grid[rows[: gaps[0] + 3] if len(gaps) else rows]
+        numbers, texts = (self.grid.kinds >= NUMBER).sum(0), (self.grid.kinds == TEXT).sum(0)
+        mostly = (2 * numbers >= max(numbers.max(), 1)) & (numbers >= texts)
+        self.measured = np.flatnonzero(mostly if mostly.any() else numbers)
+        """The columns of numbers. A table of categories may have none."""
+        self.key = int(self.grid.filled.any(axis=0).argmax())
+        """The first column that holds anything, where row labels would be."""
+        self.keys, keys = self.grid.texts(self.key), self.grid.numbers[:, self.key]
+        keys = keys[~np.isnan(keys)]
+        is_counted = are_whole(keys) and len(keys) > 2 and (np.abs(np.diff(keys)) == 1).all()
+        self.is_labelled = bool(is_counted) or self.key not in self.measured
+
+
+def rows_above(grid: Grid, start: int, measured: Indices, *, full: bool = False) -> list[int]:
+    """Return the header rows above `start`, if they name most columns (with `full`, all)."""
+    rows: list[int] = []
+    for row in range(start - 1, max(start - _MOST_ROWS_UP, -1), -1):
+        filled = np.flatnonzero(grid.kinds[row] > BLANK)
+        is_lone = len(filled) == 1 and len(measured) > 1 and filled[0] <= measured[0]
+        if len(rows) < _MOST_ROWS and not is_lone and np.isin(filled, measured).any():
+            rows.insert(0, row)
+        elif rows:
+            break
+    kinds = grid.kinds[rows][:, measured]
+    is_named = kinds.max(axis=0, initial=BLANK) > BLANK
+    if full or not rows:
+        return rows if is_named.all() else []
+    is_worded = (kinds[-1] == TEXT).sum() > 2
+    return rows if is_named.mean() > 0.5 or is_named[1:].all() or is_worded else []
+
+
+def names_columns(grid: Grid, row: int, below: Sample) -> bool:
     """Say whether a row with numbers in it is a header. Where nothing suggests so, it is data."""
-    kinds = grid.kinds[row, measured]
+    measured, kinds = below.measured, grid.kinds[row, below.measured]
     columns = measured[kinds >= NUMBER]
-    values, body = grid.numbers[row, columns], grid.numbers[np.ix_(below, columns)]
-    worded = [j for j in measured[kinds == TEXT] if not _MISTYPED.fullmatch(grid.text(row, j))]
+    values, body = grid.numbers[row, columns], below.grid.numbers[:, columns]
+    worded = [cell for j in measured[kinds == TEXT] if (cell := grid.text(row, j)) not in _MISTYPED]
     if _divides_groups(grid, row, columns):
         return True
     is_headed = bool(rows_above(grid, row, measured, full=True))
-    has_units = any(words.UNIT.fullmatch(grid.text(row, j)[:40]) for j in worded)
-    if has_units or 2 * len(worded) >= len(measured):
+    if any(cell in words.UNIT for cell in worded) or 2 * len(worded) >= len(measured):
         return not is_headed and bool((np.trunc(values) == values).all())
     # pandas numbers every column from 0, those of text too.
     is_counted = grid.numbers[row, 0] == 0 and is_serial(grid.numbers[row, : measured[-1] + 1])
-    if is_counted and (grid.kinds[below, : measured[-1]] == TEXT).all(axis=0).any():
+    if is_counted and (below.grid.kinds[:, : measured[-1]] == TEXT).all(axis=0).any():
         return True
-    has_corner = _has_corner(grid, row, below, measured)
-    if _are_year_names(values, has_corner):
-        if has_corner or np.mean((body > 1700) & (body < 2300)) < 0.25:
-            return True
-        if not is_headed and is_even(values):
-            raise _ambiguous(grid, row)
-        return False
+    has_corner, years = _has_corner(grid, row, below), np.unique(values)
+    if len(values) > 1 and are_years(years) and has_corner:
+        return True
+    if len(years) > 1 and are_years(years) and years[0] >= 1900 and np.diff(years).max() <= 10:
+        is_unlike = np.mean((body > 1700) & (body < 2300)) < 0.25
+        return _unless_doubted(grid, row, is_unlike, doubted=not is_headed and is_even(values))
     if is_headed:
         return _numbers_columns(grid, row, columns, below)
-    steps = np.diff(values)
-    if has_corner and len(values) and ((steps > 0).all() or (steps < 0).all()):
+    if has_corner and len(values) and abs(np.sign(np.diff(values)).sum()) == len(values) - 1:
         is_named = any(grid.text(row, j) for j in range(columns[0]))
         return is_named or is_serial(values) or stand_apart(values, body)
     written_whole = not any(re.search(r"[.,]0+$", grid.text(row, j)) for j in columns[:3])
@@ -61,56 +93,24 @@ def _divides_groups(grid: Grid, row: int, columns: Indices) -> bool:
     return len(set(first)) == len(first) and all(np.array_equal(first, each) for each in others)
 
 
-def is_mistyped_sample(grid: Grid, row: int, measured: Indices) -> bool:
-    """Say whether a row under a whole header holds values such as 4.2* or <0.1."""
-    cells = [grid.text(row, j)[:40] for j in measured]
-    if not all(map(NEARLY_A_NUMBER.fullmatch, cells)) or not re.search(
-        r"\.\d|[<*]", " ".join(cells)
-    ):
-        return False
-    return bool(rows_above(grid, row, measured, full=True))
-
-
-def may_be_sample(grid: Grid, row: int, measured: Indices) -> bool:
-    """Say whether a header's last row has a label, and then a mark such as ND all along."""
-    label = " ".join(grid.text(row, j) for j in range(measured[0])).strip()
-    cells = {grid.text(row, j) for j in measured}
-    if not label or len(measured) < 2 or any(words.UNIT.fullmatch(c[:40]) for c in (label, *cells)):
-        return False
-    return len(cells) == 1 and label not in cells
-
-
-def _has_corner(grid: Grid, row: int, below: Indices, measured: Indices) -> bool:
+def _has_corner(grid: Grid, row: int, below: Sample) -> bool:
     """Say whether the cell above the row labels is empty, or a word such as "City"."""
-
-    def is_noun(text: str) -> bool:
-        return any(p.fullmatch(text) for p in (words.ROW_NOUN, words.IDENTIFIER, words.TIME))
-
-    key = int((grid.kinds[below] != BLANK).any(axis=0).argmax())
-    corner, keys = grid.text(row, key), grid.numbers[below, key]
-    if key in measured:
+    corner, keys = grid.text(row, below.key), below.grid.numbers[:, below.key]
+    if below.key in below.measured:
         has_labels = is_serial(keys) or are_years(keys) or (not corner and are_ids(keys))
-        return has_labels and bool(grid.kinds[row, key] < NUMBER)
+        return has_labels and bool(grid.kinds[row, below.key] < NUMBER)
     # Above B公司 and C公司, A公司 is one more label.
-    return not corner or (is_noun(corner) and not any(map(is_noun, grid.texts(below[:5], key))))
+    nouns = words.ROW_NOUN, words.IDENTIFIER, words.TIME
+    are_nouns = [any(cell in each for each in nouns) for cell in (corner, *below.keys[:5])]
+    return not corner or (are_nouns[0] and not any(are_nouns[1:]))
 
 
-def _are_year_names(values: Floats, has_corner: bool) -> bool:
-    years = np.unique(values)
-    if len(values) < 2 or not are_years(years):
-        return False
-    return has_corner or bool(len(years) > 1 and years[0] >= 1900 and np.diff(years).max() <= 10)
-
-
-def _numbers_columns(grid: Grid, row: int, columns: Indices, below: Indices) -> bool:
+def _numbers_columns(grid: Grid, row: int, columns: Indices, below: Sample) -> bool:
     """Yearbooks number their columns (1), (2), (3), and official forms 甲, 1, 2, 3."""
     values = grid.numbers[row, columns]
     if is_serial(-values):
         return all(grid.text(row, j)[:1] in "(（" for j in columns)
-    if len(values) < 3 or not is_serial(values):
-        return False
-    corner, labels = grid.text(row, 0), grid.texts(below, 0)
-    return corner in ("甲", "栏次") and not {"甲", "乙"} & set(labels)
+    return is_serial(values) and grid.text(row, 0) in ("甲", "栏次") and "乙" not in below.keys
 
 
 def _are_steps(grid: Grid, row: int, values: Floats, body: Floats) -> bool:
@@ -119,85 +119,42 @@ def _are_steps(grid: Grid, row: int, values: Floats, body: Floats) -> bool:
         return is_serial(values) and len(values) >= 10 and not any(map(is_even, body))
     if not is_even(values):
         is_rising = len(values) > 2 and are_whole(values) and (np.diff(values) > 0).all()
-        if is_rising and stand_apart(values, body, 0.9):
-            raise _ambiguous(grid, row)
-        return False
-    fractional = np.mean(np.trunc(body) < body) + np.mean(np.trunc(body) > body) > 0.5
+        return _unless_doubted(grid, row, False, is_rising and stand_apart(values, body, 0.9))
+    is_fractional = np.mean(body % 1 > 0) > 0.5
     if len(values) == 2:
-        if values[0] == 0 and values[1] == 1 and fractional:
-            raise _ambiguous(grid, row)
-        return False
-    if any(map(is_even, body[:2])):
+        return _unless_doubted(grid, row, False, values.tolist() == [0, 1] and is_fractional)
+    if any(map(is_even, body[:2])) or (np.sort(body, axis=1) == values).all():  # Rankings.
         return False
     if not is_serial(values):
         is_labelled = grid.kinds[row, 0] == TEXT and len(values) > 4 and are_whole(values)
         return bool(is_labelled or (len(values) >= 4 and stand_apart(values, body)))
-    if (np.sort(body, axis=1) == values).all():
-        return False  # Rankings.
     # pandas numbers columns from 0, and no program numbers them from 1.
     is_likely = values[0] == 0 or len(values) >= 6
-    if is_likely and (fractional or stand_apart(values, body) or values[-1] > np.nanmax(body) + 1):
-        return True
-    if is_likely or (len(values) > 3 and (fractional or stand_apart(values, body))):
-        raise _ambiguous(grid, row)
-    return False
+    is_unlike = is_fractional or stand_apart(values, body)
+    is_sure = is_likely and (is_unlike or values[-1] > np.nanmax(body) + 1)
+    return _unless_doubted(grid, row, is_sure, is_likely or (len(values) > 3 and is_unlike))
 
 
-def _ambiguous(grid: Grid, row: int) -> PcastatError:
-    return refusal(
-        "Row {row} ({line}) could be numbers that name the columns, or data like the rows below "
-        "it. Give header={row} for the first, or header=False for the second.",
-        "第 {row} 行（{line}）可能是以数字作变量名，也可能是数据。若是前者，请指定 header={row}；"
-        "若是后者，请指定 header=False。",
-        row=grid.row_number(row),
-        line=grid.line(row),
-    )
+def _unless_doubted(grid: Grid, row: int, is_header: object, doubted: object) -> bool:
+    """Return the verdict on a row, but refuse to take a doubted one for data."""
+    if doubted and not is_header:
+        raise refusal(
+            "Row {row} ({line}) could be numbers that name the columns, or data like the rows "
+            "below it. Give header={row} for the first, or header=False for the second.",
+            "第 {row} 行（{line}）可能是以数字作变量名，也可能是数据。若是前者，请指定 "
+            "header={row}；若是后者，请指定 header=False。",
+            row=grid.places[row] + 1,
+            line=grid.line(row),
+        )
+    return bool(is_header)
 
 
-def is_title(grid: Grid, row: int, measured: Indices) -> bool:
-    """Say whether a row is a line such as "Year:, 2020" rather than one of the table's."""
-    filled = np.flatnonzero(grid.kinds[row])
-    is_short = grid.widths is not None and grid.widths[row] <= measured[-1]
-    first = grid.text(row, filled[0])
-    return bool(first.endswith((":", "：")) or (is_short and grid.kinds[row, filled[0]] == TEXT))
-
-
-def rows_above(grid: Grid, start: int, measured: Indices, *, full: bool = False) -> list[int]:
-    """Return the header rows above `start`, if they name most columns (with `full`, all)."""
-    rows: list[int] = []
-    for row in range(start - 1, max(start - 8, -1), -1):
-        filled = np.flatnonzero(grid.kinds[row])
-        is_lone = len(filled) == 1 and len(measured) > 1 and filled[0] <= measured[0]
-        if len(rows) < _MOST_ROWS and not is_lone and grid.kinds[row, measured].any():
-            rows.insert(0, row)
-        elif rows:
-            break
-    if not rows:
-        return []
-    named = (grid.kinds[rows][:, measured] != BLANK).any(axis=0).sum()
-    is_short = _lacks_corner(grid, rows[-1], np.array([start]))
-    if full:
-        return rows if named + is_short >= len(measured) else []
-    has_blank_corner = named == len(measured) - 1 and not grid.kinds[rows[-1], measured[0]]
-    is_worded = (grid.kinds[rows[-1], measured] == TEXT).sum() > 2
-    return rows if 2 * (named + is_short) > len(measured) or has_blank_corner or is_worded else []
-
-
-def _lacks_corner(grid: Grid, row: int, sample: Indices) -> bool:
-    """R writes no field above the row names, so its header is one short."""
-    if grid.widths is None or grid.left:
-        return False
-    width = grid.widths[row] + 1
-    if not (grid.widths[sample] == width).all() or not grid.kinds[sample, width - 1].any():
-        return False
-    return bool((grid.kinds[sample, 0] == TEXT).any() or are_ids(grid.numbers[sample, 0]))
-
-
-def read_names(grid: Grid, header: list[int], measured: Indices, sample: Indices) -> list[str]:
+def read_names(grid: Grid, header: list[int], measured: Indices) -> list[str]:
     """Return a name for each column. Group names and units join in only to tell twins apart."""
-    levels = [_level(grid, row, sample) for row in header]
+    levels = [[grid.text(row, j) for j in range(grid.width)] for row in header]
     if not levels:
         return [""] * grid.width
+    levels[-1][0] = levels[-1][0].removeprefix("# ")
     # Qualtrics writes the questions' codes, their wording and then its own references.
     if any(cell.startswith('{"ImportId"') for cell in levels[-1]):
         return levels[0]
@@ -209,9 +166,16 @@ def read_names(grid: Grid, header: list[int], measured: Indices, sample: Indices
     names = [next((level[j] for level in order if level[j]), "") for j in range(grid.width)]
     for level in levels:
         counts = Counter(names[j] for j in measured)
-        if level is not best and max(counts.values()) > 1:
-            names = _qualified(names, level, counts, above=levels.index(level) < levels.index(best))
+        is_above = levels.index(level) < levels.index(best)
+        for j, other in enumerate(_filled_on(level) if is_above else level):
+            if counts[names[j]] > 1 and names[j] not in ("", other):
+                names[j] = (f"{other} {names[j]}" if is_above else f"{names[j]} {other}").strip()
     return names
+
+
+def _are_units(level: list[str], measured: Indices) -> bool:
+    cells = [level[j] for j in measured if level[j]]
+    return 2 * sum(cell in words.UNIT for cell in cells) > len(cells)
 
 
 def _names_all(level: list[str], measured: Indices, top: list[str]) -> bool:
@@ -223,37 +187,17 @@ def _names_all(level: list[str], measured: Indices, top: list[str]) -> bool:
 
 def _combined(levels: list[list[str]], measured: Indices) -> list[str]:
     """Name each column from the top down, adding a lower row where a name spans several columns."""
-    names = levels[0]
+    names = list(levels[0])
     for level in levels[1:]:
-        spread = filled_on(names)
+        spread = _filled_on(names)
         counts = Counter(spread[j] for j in measured if names[j] or level[j])
-        names = [
-            f"{wide} {lower}".strip() if lower and _needs_more(wide, counts) else own
-            for own, wide, lower in zip(names, spread, level, strict=True)
-        ]
+        for j, (wide, lower) in enumerate(zip(spread, level, strict=True)):
+            if lower and (not wide or wide.isdigit() or counts[wide] > 1):
+                names[j] = f"{wide} {lower}".strip()
     return names
 
 
-def _needs_more(name: str, counts: Counter[str]) -> bool:
-    return not name or name.isdigit() or counts[name] > 1
-
-
-def _level(grid: Grid, row: int, sample: Indices) -> list[str]:
-    cells = [grid.text(row, j) for j in range(grid.width)]
-    cells[0] = cells[0].removeprefix("# ")
-    return ["", *cells[:-1]] if _lacks_corner(grid, row, sample) else cells
-
-
-def _are_units(level: list[str], measured: Indices) -> bool:
-    cells = [level[j] for j in measured if level[j]]
-    return 2 * sum(bool(words.UNIT.fullmatch(cell[:40])) for cell in cells) > len(cells)
-
-
-def _qualified(names: list[str], level: list[str], counts: Counter[str], above: bool) -> list[str]:
-    spread = filled_on(level) if above else level
-    return [
-        (f"{other} {name}" if above else f"{name} {other}").strip()
-        if counts[name] > 1 and name not in ("", other)
-        else name
-        for name, other in zip(names, spread, strict=True)
-    ]
+def _filled_on(cells: list[str]) -> list[str]:
+    """Repeat each text over the empty cells after it, which a merged cell leaves."""
+    last = ""
+    return [last := cell or last for cell in cells]

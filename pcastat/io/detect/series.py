@@ -1,14 +1,11 @@
 """Runs of numbers that count or date things, and do not measure them."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from pcastat._core.arrays import Floats
 
 
 def are_whole(values: Floats) -> bool:
-    """Say whether there are values, and all are whole numbers."""
     return bool(values.size and np.isfinite(values).all() and (np.trunc(values) == values).all())
 
 
@@ -18,8 +15,11 @@ def are_exact_integers(values: Floats) -> bool:
 
 
 def are_ids(values: Floats) -> bool:
-    """Say whether values are whole numbers, no two alike."""
     return are_whole(values) and len(np.unique(values)) == len(values)
+
+
+def are_years(values: Floats) -> bool:
+    return are_whole(values) and bool(values.min() >= 1800 and values.max() <= 2100)
 
 
 def are_rescaled(values: Floats, others: Floats) -> bool:
@@ -29,20 +29,15 @@ def are_rescaled(values: Floats, others: Floats) -> bool:
     return bool(len(a) > 2 and (a @ b) ** 2 > 0.9998 * (a @ a) * (b @ b))
 
 
-def is_even(values: Floats) -> bool:
+def is_even(values: Floats, slack: float = 1e-9) -> bool:
     """Say whether values rise or fall in equal steps."""
     steps = np.diff(values)
-    return bool(len(steps) and steps[0] and (np.abs(steps - steps[0]) < 1e-9 * abs(steps[0])).all())
+    return bool(len(steps) and np.ptp(steps) < slack * abs(steps[0]))
 
 
 def is_serial(values: Floats) -> bool:
     """Say whether values are 1, 2, 3, ... or 0, 1, 2, ..."""
     return bool(len(values) > 1 and values[0] in (0, 1) and (np.diff(values) == 1).all())
-
-
-def are_years(values: Floats) -> bool:
-    """Say whether all values could be years."""
-    return are_whole(values) and bool(values.min() >= 1800 and values.max() <= 2100)
 
 
 def stand_apart(values: Floats, others: Floats, share: float = 0.5) -> bool:

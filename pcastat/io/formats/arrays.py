@@ -1,7 +1,5 @@
 """The named arrays of a MATLAB or R file. Nothing in them is run."""
 
-from __future__ import annotations
-
 import math
 import struct
 import warnings
@@ -16,7 +14,7 @@ import pandas as pd
 from pcastat._document.phrase import Advice, Phrase
 from pcastat._errors import import_extra
 from pcastat.io import _limits
-from pcastat.io._notes import Doubt, refusal
+from pcastat.io._notes import Doubt, Notes, refusal
 from pcastat.io._options import Options
 from pcastat.io.formats import MATLAB
 from pcastat.io.formats.r import load_r
@@ -24,10 +22,8 @@ from pcastat.io.formats.r import load_r
 Array = np.ndarray[Any, Any] | pd.DataFrame
 
 _COMPRESSED = 15
-_ARRAYS = Advice("The arrays read are {names}.", "读取的数组：{names}。")
-_OTHER_ARRAYS = Phrase(
-    "Set aside {names}; variable= picks the arrays.", "未读取 {names}；可用 variable= 选择数组。"
-)
+_ARRAYS = Advice("The arrays read are {names}", "读取的数组：{names}")
+_OTHER_ARRAYS = Phrase("Set aside {names}", "未读取 {names}")
 
 
 def read_arrays(path: Path) -> dict[str, Array]:
@@ -105,9 +101,8 @@ def _as_array(value: Any) -> Array | None:
     if hasattr(value, "toarray"):
         _limits.require_within(math.prod(value.shape))
         value = value.toarray()
-    if not isinstance(value, int | float | np.ndarray | np.generic):
-        return None
-    if np.asarray(value).dtype.kind not in "fiub":
+    is_array = isinstance(value, int | float | np.ndarray | np.generic)
+    if not is_array or np.asarray(value).dtype.kind not in "fiub":
         return None
     # MATLAB stores whole numbers in as little as a byte each.
     _limits.require_within(np.size(value))
@@ -119,29 +114,25 @@ def _listed(arrays: Mapping[str, Array]) -> str:
     return ", ".join(f"{name} ({'x'.join(map(str, a.shape)) or 1})" for name, a in shown)
 
 
-def read_variables(path: Path, options: Options, notes: list[Phrase]) -> pd.DataFrame:
+def read_variables(path: Path, options: Options, notes: Notes) -> pd.DataFrame:
     """Return the chosen arrays of a MATLAB or R file, side by side."""
-    options.require_only(("variable",), "a MATLAB or R file")
+    options.require_only("a MATLAB or R file", "variable")
     if not (arrays := read_arrays(path)):
-        raise refusal(
-            "The file holds no real matrix or table. Save the numbers as one, or as .csv or .xlsx.",
-            "文件中没有实数矩阵或表格。请将数值保存为矩阵，或另存为 .csv 或 .xlsx。",
-        )
+        english = "The file holds no real matrix or table. Save the numbers as one, or as .csv."
+        raise refusal(english, "文件中没有实数矩阵或表格。请将数值保存为矩阵，或另存为 .csv。")
     names = list(dict.fromkeys(options.variable or _obvious(arrays)))
     are_tables = all(name in arrays and arrays[name].ndim in (1, 2) for name in names)
     if not are_tables or len({len(arrays[name]) for name in names}) != 1:
         raise refusal(
-            "{name} has {known}. Say which to read with variable=, naming one matrix or vector, "
-            "or several with equally many rows.",
-            "{name} 中有 {known}。请用 variable= 指定一个矩阵或向量，或行数相同的几个。",
-            name=path.name,
-            known=_listed(arrays),
+            f"{path.name} has {_listed(arrays)}. Say which to read with variable=, naming one "
+            "matrix or vector, or several with equally many rows.",
+            f"{path.name} 中有 {_listed(arrays)}。请用 variable= 指定一个或行数相同的几个数组。",
         )
-    notes.append(_ARRAYS.format(names=_listed({name: arrays[name] for name in names})))
+    notes.add(_ARRAYS, names=_listed({name: arrays[name] for name in names}))
     if others := {name: array for name, array in arrays.items() if name not in names}:
-        is_doubt = not options.variable and any(array.size > 1 for array in others.values())
+        is_doubt = not options.variable and sum(array.size for array in others.values()) > 2
         phrase = Doubt(*_OTHER_ARRAYS) if is_doubt else _OTHER_ARRAYS
-        notes.append(phrase.format(names=_listed(others)))
+        notes.add(phrase, "variable", names=_listed(others))
     frames = [_as_frame(name, arrays[name], alone=len(names) == 1) for name in names]
     index = max(frames, key=lambda frame: frame.shape[1]).index
     return pd.concat([frame.set_axis(index) for frame in frames], axis=1)
@@ -151,6 +142,8 @@ def _obvious(arrays: dict[str, Array]) -> list[str]:
     """Return the only matrix with the vectors as long as it, or else all the vectors."""
     matrices = [name for name, array in arrays.items() if array.ndim == 2 and array.size]
     vectors = [name for name, array in arrays.items() if array.ndim == 1 and array.size > 1]
+    if len(outer := [name for name in matrices if "." not in name]) == 1 < len(matrices):
+        return outer  # The others are parts of fitted models and the like.
     if len(matrices) == 1:
         return matrices + [v for v in vectors if len(arrays[v]) == len(arrays[matrices[0]])]
     return [] if matrices else vectors

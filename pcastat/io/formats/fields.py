@@ -1,7 +1,5 @@
 """Lines of text as rows of fields, and which delimiter makes a table of them."""
 
-from __future__ import annotations
-
 import csv
 import io
 import re
@@ -17,13 +15,32 @@ SPACE = " "
 """As a delimiter: any run of spaces and tabs."""
 Rows = list[list[str]]
 
-_DELIMITERS = "\t;,|，；、"
+_DELIMITERS, _END = "\t;,|，；、", "\0end"
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 40, 400
-_END = "\0end"
 
 
-def split_fields(text: str, delimiter: str, top: int = 0) -> Rows:
-    """Split whole lines. `top` counts the rows above them, for messages."""
+def split_head(text: str, delimiter: str) -> tuple[Rows, int]:
+    """Return the first rows, and the commonest length of those with numbers."""
+    tally = Counter[int]()
+    for row in (rows := split_fields(text, delimiter, 0, 0)):
+        tally[len(row)] += sum(map(is_number, row[:5] + row[5:][-5:]))
+    width = max(tally, key=tally.__getitem__, default=0)
+    rows = _with_whole_words(rows, width) if delimiter == SPACE else rows
+    # R writes no field above the rows' names, so its header is one short.
+    start = next((i for i, row in enumerate(rows) if len(row) == width), 0)
+    header, body = rows[start - 1], [row for row in rows if len(row) == width]
+    if start and 0 < len(header) == width - 1 and any(row[-1] for row in body):
+        keys, numbers = {row[0] for row in body}, set(map(is_number, header))
+        are_ids = len(keys) == len(body) and (all(map(str.isdigit, keys)) or '\n"' in text)
+        if (are_ids and not is_number(header[0])) or (
+            len(numbers) == 1 and not is_number(body[0][0])
+        ):
+            header.insert(0, "")
+    return rows, width
+
+
+def split_fields(text: str, delimiter: str, top: int, width: int) -> Rows:
+    """Split whole lines that usually have `width` fields, and `top` rows above them."""
     rows: Rows = []
     try:
         rows.extend(_reader(io.StringIO(text.removesuffix("\n") + f"\n{_END}"), delimiter))
@@ -37,7 +54,7 @@ def split_fields(text: str, delimiter: str, top: int = 0) -> Rows:
             "field of over 131,072 characters. The file may be truncated; correct that row.",
             f"第 {top + row + 1} 行有未闭合的引号，或某字段超过 131,072 个字符。请更正该行。",
         )
-    return rows
+    return _with_whole_words(rows, width) if width and delimiter == SPACE else rows
 
 
 def _reader(lines: Iterable[str], delimiter: str) -> Iterable[list[str]]:
@@ -56,15 +73,7 @@ def _first_swallowing(rows: Rows, delimiter: str) -> int:
     return len(rows)
 
 
-def usual_width(rows: Rows) -> int:
-    """Return the commonest length of the rows with numbers. Long rows count for more."""
-    tally: Counter[int] = Counter()
-    for row in rows:
-        tally[len(row)] += sum(map(is_number, row[:5] + row[5:][-5:]))
-    return max(tally, key=tally.__getitem__, default=0)
-
-
-def rejoin_words(rows: Rows, width: int) -> Rows:
+def _with_whole_words(rows: Rows, width: int) -> Rows:
     """Undo the splitting at spaces of titles, footnotes and labels such as New York."""
     lengths = [len(row) for row in rows if any(map(is_number, row[-1:]))][-4:]
     if len(lengths) > 2 and {b - a for a, b in pairwise(lengths)} in ({1}, {-1}):
@@ -74,7 +83,7 @@ def rejoin_words(rows: Rows, width: int) -> Rows:
     for i, (upper, lower) in enumerate(pairwise(rows[:_SAMPLE_LINES])):
         if any(map(is_number, lower)):
             break
-        if len(upper) == len(lower) and 2 * sum(bool(UNIT.fullmatch(w)) for w in lower) < width:
+        if len(upper) == len(lower) and 2 * sum(w in UNIT for w in lower) < width:
             rows[i] = [" ".join(upper)]
     return rows
 

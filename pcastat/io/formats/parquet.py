@@ -1,7 +1,5 @@
 """Parquet files and folders of them, whole or a few rows at a time."""
 
-from __future__ import annotations
-
 import re
 import tempfile
 from collections.abc import Iterator
@@ -50,16 +48,12 @@ def row_groups(path: Path) -> list[RowGroup]:
     for each in _files_of(path):
         with _opened(each) as file:
             if (names := names or file.schema_arrow.names) != file.schema_arrow.names:
-                raise refusal(
-                    f"{each.name} has other columns than the folder's first file. Read one at a "
-                    "time.",
-                    f"{each.name} 的列与文件夹中第一个文件不同。请逐个读取。",
-                )
+                english = f"{each.name} has other columns than the first file. Read each alone."
+                raise refusal(english, f"{each.name} 的列与第一个文件不同。请逐个读取。")
             for i in range(file.num_row_groups):
-                groups.append(
-                    RowGroup(each, i, top, file.metadata.row_group(i).num_rows, len(names))
-                )
-                top += groups[-1].height
+                height = file.metadata.row_group(i).num_rows
+                groups.append(RowGroup(each, i, top, height, len(names)))
+                top += height
     return [group for group in groups if group.height]
 
 
@@ -71,9 +65,9 @@ def read_whole(path: Path, groups: list[RowGroup]) -> Grid:
         with _opened(each) as file:
             frames.append(_as_frame(file.read(), each.relative_to(path)))
     if len(frames) < 2:
-        return from_frame(frames[0] if frames else pd.DataFrame(), {})
+        return from_frame(frames[0] if frames else pd.DataFrame())
     is_counted = all(f.index.name is None and f.index.dtype.kind == "i" for f in frames)
-    return from_frame(pd.concat(frames, ignore_index=is_counted), {})
+    return from_frame(pd.concat(frames, ignore_index=is_counted))
 
 
 def blocks(path: Path, groups: list[RowGroup]) -> Iterator[Grid]:
@@ -82,7 +76,7 @@ def blocks(path: Path, groups: list[RowGroup]) -> Iterator[Grid]:
         with _opened(group.file) as file:
             top, rows = group.top, max(_BATCH_CELLS // group.width, 1000)
             for batch in _group_batches(file, group, rows):
-                yield from_frame(_as_frame(batch, group.file.relative_to(path)), {}, top)
+                yield from_frame(_as_frame(batch, group.file.relative_to(path)), top)
                 top += batch.num_rows
 
 
@@ -130,6 +124,4 @@ def _as_frame(table: Any, place: Path) -> pd.DataFrame:
     frame = frame.assign(**{str(name): each.dt.total_seconds() for name, each in durations})
     # A folder named year=2020 stands for a column.
     pairs = (part.partition("=") for part in place.parts[:-1])
-    return frame.assign(
-        **{k: f"{k}={value}" for k, sign, value in pairs if sign and k not in frame}
-    )
+    return frame.assign(**{k: f"{k}={v}" for k, sign, v in pairs if sign and k not in frame})

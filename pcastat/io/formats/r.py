@@ -1,7 +1,5 @@
 """R's .rds and .RData files. The library parses them, and the types are read here."""
 
-from __future__ import annotations
-
 import bz2
 import gzip
 import lzma

@@ -1,7 +1,5 @@
 """Lines that all have the usual number of fields, parsed by a library without Python's lock."""
 
-from __future__ import annotations
-
 import multiprocessing
 import os
 import re
@@ -15,8 +13,8 @@ import pyarrow as pa
 from pyarrow import csv
 
 from pcastat._core.arrays import Floats
-from pcastat.io._cells import BLANK, MISSING, NUMBER, TEXT, USUAL_MISSING
-from pcastat.io._grid import Grid, as_bytes, read_cells
+from pcastat.io._cells import BLANK, MISSING, NUMBER, TEXT
+from pcastat.io._grid import Grid, as_bytes, from_arrays, read_cells
 from pcastat.io.formats.fields import SPACE
 
 _PROCESS = os.getpid()
@@ -30,22 +28,22 @@ class RegularLines:
 
     def __init__(self, head: Grid, delimiter: str, decimal: str, width: int) -> None:
         self._delimiter, self._decimal, self._width = delimiter, decimal, width
-        late = head.kinds[head.height // 2 :, :width]
+        late = (head := head[len(head) // 2 :]).kinds[:, :width]
         worded = np.flatnonzero(((late == TEXT) | (late > NUMBER)).any(axis=0)).tolist()
         # Among words that repeat, such as <LOD, numbers may yet come. Names are not searched.
-        rows = np.arange(head.height // 2, head.height)
         words = (j for j in worded if late[:, j].max() == TEXT)
-        self._names = {j for j in words if 2 * len(set(head.texts(rows, j))) > len(rows) + 1}
+        self._names = {j for j in words if 2 * len(set(head.texts(j))) > len(head) + 1}
         # A number would not keep the digits of 007.
-        last = {j: head.text(head.height - 1, j) for j in range(min(late.shape[1], 3))}
+        last = {j: head.text(-1, j) for j in range(min(late.shape[1], 3))}
         self._texts = {*worded, *(j for j in last if re.fullmatch(r"0\d+|\d{16,}", last[j]))}
-        self._has_marks = bool((late == MISSING).any())
+        self._marks = {"", *(head.text(*cell) for cell in np.argwhere(late == MISSING)[:50])}
+        """The spellings of a missing value met so far. The parser is told of them."""
         self._polars: Any = None
 
-    def load_polars(self) -> None:
+    def load_polars(self, is_wanted: bool) -> None:
         """Use polars from now on, if it is installed. In a forked process it would deadlock."""
         is_child = os.getpid() != _PROCESS or multiprocessing.parent_process()
-        if not (is_child or self._has_marks or self._decimal == ","):
+        if is_wanted and not is_child and self._marks == {""} and self._decimal != ",":
             with suppress(ImportError):
                 self._polars = import_module("polars")
 
@@ -68,36 +66,31 @@ class RegularLines:
             coded = column.dictionary_encode("encode")
             cells = np.array(coded.dictionary.tolist(), dtype=object)
             places = np.from_dlpack(coded.indices).astype(np.intp)
-            kinds[:, j], numbers[:, j] = (each[places] for each in read_cells(cells, self._decimal))
+            its_kinds, values = read_cells(cells, self._decimal)
+            kinds[:, j], numbers[:, j] = its_kinds[places], values[places]
+            self._marks.update(() if j in self._texts else cells[its_kinds == MISSING])
             written[j] = column if is_tidy else cells[places]
-        if kinds.max(axis=1).min() < NUMBER:
-            return None
-        return Grid(numbers, kinds, written, np.full(len(kinds), self._width))
+        return from_arrays(numbers, kinds, written) if kinds.max(axis=1).min() >= NUMBER else None
 
     def _by_arrow(self, data: bytes) -> _Columns | None:
         names = list(map(str, range(self._width)))
         texts = {str(j): pa.large_string() for j in self._texts}
         reading = csv.ReadOptions(use_threads=False, block_size=len(data) + 1, column_names=names)
         parsing = csv.ParseOptions(delimiter=self._delimiter, ignore_empty_lines=False)
-        floats, marks = dict.fromkeys(names, pa.float64()) | texts, ["", *USUAL_MISSING]
-        # Stating the types is quicker, but fails at a cell such as 5% or 1,234. The list of marks
-        # costs time and memory for every column.
-        attempts = [(floats, [""]), (floats, marks), (texts, marks)]
-        for types, nulls in attempts[self._has_marks :]:
+        cells = {"null_values": list(self._marks), "decimal_point": self._decimal or "."}
+        # Stating the types is quicker, but fails at a cell such as 5% or 1,234.
+        for types in (dict.fromkeys(names, pa.float64()) | texts, texts):
             with suppress(pa.ArrowException):
-                converting = csv.ConvertOptions(
-                    column_types=types, null_values=nulls, decimal_point=self._decimal or "."
-                )
+                converting = csv.ConvertOptions(column_types=types, **cells)
                 table = csv.read_csv(pa.py_buffer(data), reading, parsing, converting)
                 if b'"' in data and (len(table) < data.count(b"\n") or data.count(b'"') % 2):
                     return None
                 return _split(table.combine_chunks().to_batches()[0])
-            self._has_marks = True
         return None
 
     def _by_polars(self, data: bytes) -> _Columns | None:
         """Polars is quicker, but lets through stray quotation marks and short lines."""
-        if (pl := self._polars) is None or self._has_marks or b'"' in data:
+        if (pl := self._polars) is None or self._marks != {""} or b'"' in data:
             return None
         schema = {str(j): pl.String if j in self._texts else pl.Float64 for j in range(self._width)}
         try:
@@ -106,9 +99,8 @@ class RegularLines:
             )
         except pl.exceptions.PolarsError:
             return None
-        if frame[:, -1].has_nulls() and data.count(self._delimiter.encode()) != len(frame) * (
-            self._width - 1
-        ):
+        delimiters = len(frame) * (self._width - 1)
+        if frame[:, -1].has_nulls() and data.count(self._delimiter.encode()) != delimiters:
             return None
         written = {j: frame[:, j].fill_null("").to_arrow() for j in self._texts}
         if written:

@@ -1,22 +1,20 @@
 """SPSS's .sav and Stata's .dta files."""
 
-from __future__ import annotations
-
 import re
 import struct
-from collections.abc import Iterator
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from pcastat._document.phrase import Phrase, quoted
+from pcastat._document.phrase import Phrase
 from pcastat._errors import import_extra
 from pcastat.io import _limits
-from pcastat.io._notes import Suspicion, refusal, some
+from pcastat.io._notes import Notes, Suspicion, named, refusal
 from pcastat.io._options import Options
 from pcastat.io.detect import words
-from pcastat.io.detect.codes import DATES, SAVED
+from pcastat.io.detect.codes import DATES, SAVED, WEIGHTS
 
 # The formats of dates that the library leaves as numbers.
 _DATE_FORMAT = re.compile(r"QYR|MOYR|WKYR|WKDAY|MONTH|[AEJS]?DATE|YMDHMS|%-?t[cCdwmqhy]")
@@ -28,25 +26,13 @@ _NO_ANSWERS = Suspicion(
     "文件的值标签表明 {codes} 代表未作答，但未将其定义为缺失值。若按缺失值处理，请指定 "
     "missing_values=[{codes}]；否则请指定 missing_values=[]。",
 )
-_NOMINAL = Suspicion(
-    "The file calls {names} nominal, so the numbers may be class codes; columns= names the "
-    "variables.",
-    "文件将{names}定义为名义变量，其数值可能是类别代码；可用 columns= 指定变量。",
-)
-_WEIGHTED = Phrase(
-    "The file weights its cases by {name!r}, which analyses take as weights and not as a variable.",
-    "文件按“{name}”对个案加权；分析时该列用作权重，不作为变量。",
-)
+_NOMINAL = Suspicion("The file's labels make class codes of {names}", "值标签表明{names}是类别代码")
+_WEIGHTED = Phrase("The file weights its cases by {name!r}", "文件按“{name}”对个案加权")
 
 
-def read_statistical(
-    path: Path, options: Options, notes: list[Phrase]
-) -> tuple[pd.DataFrame, dict[str, Phrase]]:
-    """Return the columns, and what the file says of those that are no variables.
-
-    Values that the file declares missing are NaN. `attrs["weight"]` names a weight variable.
-    """
-    options.require_only(("encoding",), "an SPSS or Stata file")
+def read_statistical(path: Path, options: Options, notes: Notes) -> pd.DataFrame:
+    """Return the columns, with NaN for the values that the file declares missing."""
+    options.require_only("an SPSS or Stata file", "encoding")
     library, is_stata = import_extra("pyreadstat", "formats"), path.suffix.lower() == ".dta"
     read = library.read_dta if is_stata else library.read_sav
     with _limits.parsing(path, "a Stata file" if is_stata else "an SPSS file"):
@@ -58,46 +44,38 @@ def read_statistical(
         frame: pd.DataFrame = read(str(path), encoding=options.encoding)[0]
         weight = None if is_stata else _weight_variable(path, about)
     if "ROWTYPE_" in frame and "VARNAME_" in frame:
-        return _correlations(path, frame), {}
+        return _correlations(path, frame)
     for name, levels in about.variable_value_labels.items() if options.categories else ():
         if is_stata or about.variable_measure[name] == "nominal":
-            frame[name] = frame[name].replace(levels).astype("category")
-    notes += _doubts(frame, about, options)
+            frame[name] = (
+                frame[name].map(lambda v, named=levels: named.get(v, v)).astype("category")
+            )
+    _doubt_labelled(frame, about, options, notes)
     formats, labels = about.original_variable_types, about.column_names_to_labels
     typed = {name: DATES for name in formats if _DATE_FORMAT.match(formats[name] or "")}
     typed |= {name: SAVED for name in labels if _SAVED_LABEL.match(labels[name] or "")}
     if weight is not None:
-        frame.attrs["weight"], typed[weight] = weight, Phrase("the rows' weights", "个案权重")
-        notes.append(_WEIGHTED.format(name=weight))
-    return frame, typed
+        frame.attrs["weight"], typed[weight] = weight, WEIGHTS
+        notes.add(_WEIGHTED, name=weight)
+    frame.attrs["reasons"] = typed
+    return frame
 
 
-def _doubts(frame: pd.DataFrame, about: Any, options: Options) -> Iterator[Phrase]:
+def _doubt_labelled(frame: pd.DataFrame, about: Any, options: Options, notes: Notes) -> None:
     """Doubt what the values' labels show to be no answers, or no amounts."""
-    labelled = {
-        n: levels
-        for n, levels in about.variable_value_labels.items()
-        if frame[n].dtype.kind in "fi"
-    }
-    codes = {
-        code
-        for name, levels in labelled.items()
-        for code, label in levels.items()
-        if words.NO_ANSWER.fullmatch(label.strip()) and (frame[name] == code).any()
-    }
+    codes, scales, nominal = set(), Counter(map(str, about.variable_value_labels.values())), []
+    for name, levels in about.variable_value_labels.items():
+        values = set(frame[name].dropna()) if frame[name].dtype.kind in "fi" else set()
+        codes |= {code for code in values & set(levels) if levels[code].strip() in words.NO_ANSWER}
+        # SPSS calls a questionnaire's items nominal too, but they share their labels.
+        is_coded = len(values) > 2 and values <= set(levels) and scales[str(levels)] < 3
+        is_settled = options.columns or name in (options.keep or ()) or name in words.CLASS
+        if is_coded and not is_settled and about.variable_measure[name] in ("nominal", "unknown"):
+            nominal.append(name)
     if options.missing_values != [] and (codes := codes - set(options.missing_values or ())):
-        yield _NO_ANSWERS.format(codes=", ".join(f"{code:g}" for code in sorted(codes)))
-    # SPSS calls all the items of a questionnaire nominal, unless it is told otherwise.
-    nominal = [
-        n for n in labelled if about.variable_measure[n] == "nominal" and len(labelled[n]) > 2
-    ]
-    if 2 * len(nominal) < frame.shape[1] and not options.columns:
-        names = [
-            quoted(n)
-            for n in nominal
-            if n not in (options.keep or ()) and not words.CLASS.fullmatch(n)
-        ]
-        yield from [_NOMINAL.format(names=some(names))] if names else []
+        notes.append(_NO_ANSWERS.format(codes=", ".join(f"{code:g}" for code in sorted(codes))))
+    if nominal:
+        notes.add(_NOMINAL, "columns", names=named(nominal))
 
 
 def _weight_variable(path: Path, about: Any) -> str | None:
@@ -125,8 +103,7 @@ def _correlations(path: Path, frame: pd.DataFrame) -> pd.DataFrame:
         raise refusal(
             f"{path.name} is a matrix file without exactly one correlation or covariance "
             "matrix. Save one group's matrix, or the cases themselves.",
-            f"{path.name} 是矩阵文件，但其中并非恰好有一个相关或协方差矩阵。请保存一组的矩阵或原"
-            "始个案。",
+            f"{path.name} 是矩阵文件，但其中并非恰好有一个相关或协方差矩阵。请只保存一组。",
         )
     matrix = frame.loc[kinds == kind, names].set_axis(names)
     counts = frame.loc[kinds == "N", names].to_numpy()

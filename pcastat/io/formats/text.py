@@ -1,13 +1,11 @@
 """Text files: the head settles how they are written, and the body follows in blocks."""
 
-from __future__ import annotations
-
 import codecs
 import io
 import re
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
@@ -20,53 +18,42 @@ from pcastat._document.phrase import Advice, Phrase
 from pcastat._document.progress import progress
 from pcastat.io import _limits
 from pcastat.io._cells import NUMBER, find_decimal
-from pcastat.io._grid import ROLE_ROWS, Grid, from_rows
-from pcastat.io._notes import refusal
+from pcastat.io._grid import Grid, from_rows
+from pcastat.io._notes import Notes, refusal
 from pcastat.io._options import Options
 from pcastat.io.formats import fields
 
-_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
-_ENCODING_BYTES = 2**20
-_HEAD_BYTES, _HEAD_LINES = 2**14, 12
+_ENCODINGS, _ENCODING_BYTES = ["utf_8", "utf_16", "gb18030", "cp1252"], 2**20
+_HEAD_BYTES, _HEAD_LINES, _FIRST_LINES = 2**14, 12, 1500
 _BLOCK_BYTES, _BLOCK_CELLS, _PIECE_BYTES, _QUOTED_LINES = 2**23, 2**20, 2**15, 100
-# From here on, polars makes up for the time that it takes to load.
-_LARGE_BYTES = 80 * 10**6
-# As many as are parsed while a command loads pandas.
-_BLOCKS_AHEAD, _NARROW_COLUMNS = 13, 200
-# Semicolons come from countries where 1.234 is a thousand.
-_DOUBTED_MARKS = {",": "", ";": ",."}
-
-
-_DELIMITER_NAMES = {
-    ",": Phrase("commas", "逗号"),
-    ";": Phrase("semicolons", "分号"),
-    "\t": Phrase("tabs", "制表符"),
-    " ": Phrase("spaces or tabs", "空格或制表符"),
-}
-_WRITTEN = Advice(
-    "The text is {encoding}, separated by {delimiter}.",
-    "文本编码为 {encoding}，以{delimiter}分隔。",
-)
+_LARGE_BYTES = 80 * 10**6  # From here on, polars makes up for the time that it takes to load.
+_BLOCKS_AHEAD, _NARROW_COLUMNS = 13, 200  # As many as are parsed while a command loads pandas.
+_DOUBTED_MARKS = {",": "", ";": ",."}  # Semicolons come from countries where 1.234 is a thousand.
+_DELIMITER_NAMES = {",": Phrase("commas", "逗号"), ";": Phrase("semicolons", "分号")}
+_DELIMITER_NAMES |= {"\t": Phrase("tabs", "制表符"), " ": Phrase("spaces or tabs", "空格或制表符")}
+_WRITTEN = Advice("The text is {name}, separated by {mark}", "文本编码为 {name}，以{mark}分隔")
 _LINE_BYTES = Phrase("bytes on one line", "字节在同一行")
-_DECIMAL_COMMA = Advice("The decimal mark is a comma.", "小数点为逗号。")
 
 
-@dataclass(frozen=True, eq=False)
 class TextFile:
-    """How a text file is written, and its first rows."""
+    """How a text file is written, and its first rows, however long the rest may be."""
 
-    path: Path
-    encoding: str
-    delimiter: str
-    decimal: str
-    width: int
-    """The usual number of fields on a line."""
-    head: Grid
-    head_bytes: bytes
-
-    def rows_in(self, size: int) -> int:
-        """Estimate the rows in so many bytes."""
-        return self.head.height * size // len(self.head_bytes)
+    def __init__(self, path: Path, options: Options, notes: Notes) -> None:
+        options.require_only("a text file", "header", "encoding", "delimiter", "decimal")
+        self.path, self.encoding = path, options.encoding or find_encoding(path)
+        with _decoded(path.open("rb"), self.encoding) as file:
+            self.head_bytes = _read_head(file)
+        text = _as_text(self.head_bytes).removeprefix("\ufeff")
+        _require_plain_text(path, text)
+        self._delimiter = delimiter = options.delimiter or fields.find_delimiter(text)
+        rows, self._width = fields.split_head(text, delimiter)
+        cells = (field for row in rows for field in row[:1000])
+        self._decimal = options.decimal or find_decimal(cells, _DOUBTED_MARKS.get(delimiter, ","))
+        self.head = from_rows(rows, self._decimal)
+        mark = _DELIMITER_NAMES.get(delimiter, repr(delimiter))
+        notes.add(_WRITTEN, name=self.encoding.replace("_", "-"), mark=mark)
+        if self._decimal == ",":
+            notes.add(Advice("The decimal mark is a comma", "小数点为逗号"))
 
     def parse(self, source: IO[bytes], top: int = 0) -> Iterator[Grid]:
         """Yield the lines of an open file, or of a part of it that has `top` rows above it."""
@@ -74,75 +61,43 @@ class TextFile:
             if top == 0:
                 _read_head(file)
                 yield replace(self.head, kinds=self.head.kinds.copy())
-                top = self.head.height
-            for block in self._parsed_blocks(file):
-                for piece in block:
-                    grid = piece if isinstance(piece, Grid) else self._parse_any(piece, top)
-                    yield replace(grid, top=top)
-                    top += grid.height
+                top = len(self.head)
+            for piece in chain.from_iterable(self._parsed_blocks(file)):
+                if not isinstance(piece, Grid):
+                    rows = fields.split_fields(_as_text(piece), self._delimiter, top, self._width)
+                    piece = from_rows(rows, self._decimal)
+                yield replace(piece, places=top + piece.places)
+                top += len(piece)
 
     def _parsed_blocks(self, file: IO[Any]) -> Iterator[list[Grid | bytes]]:
-        line, total = len(self.head_bytes) // self.head.height + 1, self.path.stat().st_size
+        line, total = len(self.head_bytes) // len(self.head) + 1, self.path.stat().st_size
         # A cell of text takes some three times the memory of a number.
         worded = int((self.head.kinds[-1] != NUMBER).sum())
-        size = min(_BLOCK_BYTES, _BLOCK_CELLS * line // (self.width + 2 * worded + 1))
+        size = min(_BLOCK_BYTES, _BLOCK_CELLS * line // (self._width + 2 * worded + 1))
         # The analysis of a wide table needs the memory, and far outlasts the loading of pandas.
-        is_narrow = self.width <= _NARROW_COLUMNS
+        is_narrow = self._width <= _NARROW_COLUMNS
         size, depth = (size, _BLOCKS_AHEAD) if is_narrow else (size // 2, 2)
         # The first block, which settles the layout, is short.
-        if not (first := _read_lines(file, min(3 * ROLE_ROWS // 2 * line, size // 8))):
+        if not (first := _read_lines(file, min(_FIRST_LINES * line, size // 8))):
             return
         from pcastat.io.formats.regular import RegularLines
 
-        regular = RegularLines(self.head, self.delimiter, self.decimal, self.width)
+        regular = RegularLines(self.head, self._delimiter, self._decimal, self._width)
 
         def pieces(data: bytes) -> list[Grid | bytes]:
             if grid := regular.parse(data):
                 return [grid]
             # Cut small, one unusual line slows down only its neighbours.
-            small = _blocks_of(io.BytesIO(data), _PIECE_BYTES)
-            return [regular.parse(piece) or piece for piece in small]
+            return [
+                regular.parse(each) or each for each in _blocks_of(io.BytesIO(data), _PIECE_BYTES)
+            ]
 
         wants_polars = is_narrow and total > _LARGE_BYTES
-        if wants_polars and "polars" in sys.modules:
-            regular.load_polars()
+        regular.load_polars(wants_polars and "polars" in sys.modules)
         blocks = map_ahead(pieces, chain([first], _blocks_of(file, size)), depth)
-        if wants_polars:  # While it loads, pyarrow parses.
-            regular.load_polars()
+        regular.load_polars(wants_polars)  # While it loads, pyarrow parses.
         yield from progress(blocks, self.path.name, total // size + 2)
         pa.default_memory_pool().release_unused()
-
-    def _parse_any(self, data: bytes, top: int) -> Grid:
-        rows = fields.split_fields(_as_text(data), self.delimiter, top)
-        if self.delimiter == fields.SPACE:
-            rows = fields.rejoin_words(rows, self.width)
-        return from_rows(rows, self.decimal, lines=True)
-
-
-def open_text(path: Path, options: Options, notes: list[Phrase]) -> TextFile:
-    """Read the head of a text file, however long the rest may be."""
-    options.require_only(("header", "encoding", "delimiter", "decimal"), "a text file")
-    encoding = options.encoding or find_encoding(path)
-    with _decoded(path.open("rb"), encoding) as file:
-        head = _read_head(file)
-    text = _as_text(head).removeprefix("\ufeff")
-    _require_plain_text(path, text)
-    delimiter = options.delimiter or fields.find_delimiter(text)
-    rows = fields.split_fields(text, delimiter)
-    width = fields.usual_width(rows)
-    if delimiter == fields.SPACE:
-        rows = fields.rejoin_words(rows, width)
-    # R quotes its rows' names, which may look like numbers, and writes no field above them.
-    if len(rows) > 1 and len(rows[0]) == width - 1 and re.fullmatch(r'(".*\n)+', text):
-        rows[0].insert(0, "")
-    cells = (field for row in rows for field in row[:1000])
-    decimal = options.decimal or find_decimal(cells, _DOUBTED_MARKS.get(delimiter, ","))
-    mark = _DELIMITER_NAMES.get(delimiter, repr(delimiter))
-    notes.append(_WRITTEN.format(encoding=encoding.replace("_", "-"), delimiter=mark))
-    if decimal == ",":
-        notes.append(_DECIMAL_COMMA)
-    grid = from_rows(rows, decimal, lines=True)
-    return TextFile(path, encoding, delimiter, decimal, width, grid, head)
 
 
 def find_encoding(path: Path) -> str:
@@ -156,48 +111,37 @@ def find_encoding(path: Path) -> str:
     matches = charset_normalizer.from_bytes(
         sample, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False
     )
-    # Bytes are hardly ever valid UTF-8 by chance. The other matches come best first.
-    match = min(matches, key=lambda each: each.encoding != "utf_8", default=None)
-    if match is None:
+    if not matches:
         raise _other_encoding()
-    return match.encoding
+    # Bytes are hardly ever valid UTF-8 by chance. The other matches come best first.
+    return min(matches, key=lambda each: each.encoding != "utf_8").encoding
 
 
 def _other_encoding() -> Exception:
     return refusal(
         "The file is not valid text in the expected encoding, or it is truncated. Name the right "
-        "one, as in encoding='gbk' or encoding='big5'.",
-        "文件不是预期编码的文本，或不完整。请指定编码，如 encoding='gbk' 或 encoding='big5'。",
+        "one, as in encoding='gbk', encoding='cp1251' or encoding='utf-16-le'.",
+        "文件不是预期编码的文本，或不完整。请指定编码，如 encoding='gbk' 或 encoding='utf-16-le'。",
     )
 
 
 def _require_plain_text(path: Path, head: str) -> None:
     if re.match(r"\s*<(!doctype|html|table|\?xml|meta|head)", head, re.IGNORECASE):
-        raise refusal(
-            f"{path.name} is a web page or XML under another name. Open it in a spreadsheet "
-            "program and save it as .xlsx or .csv.",
-            f"{path.name} 其实是网页或 XML。请用表格软件打开，另存为 .xlsx 或 .csv。",
-        )
+        english = f"{path.name} is a web page or XML. Save it as .xlsx from a spreadsheet program."
+        raise refusal(english, f"{path.name} 其实是网页或 XML。请用表格软件打开，另存为 .xlsx。")
     if re.search(r"^ *\w+ *= *\[", head, re.MULTILINE):
-        raise refusal(
-            f"{path.name} holds code, such as x = [...]. Save the numbers alone in a file.",
-            f"{path.name} 的内容是代码，如 x = [...]。请把数值单独保存为一个文件。",
-        )
+        english = f"{path.name} holds code, such as x = [...]. Save the numbers alone in a file."
+        raise refusal(english, f"{path.name} 的内容是代码，如 x = [...]。请把数值单独保存。")
     if 4 * head.count("\0") > len(head):
-        raise refusal(
-            "The file is binary, or UTF-16 with no byte-order mark, which needs "
-            "encoding='utf-16-le'.",
-            "文件是二进制的，或是没有字节序标记的 UTF-16；后者请指定 encoding='utf-16-le'。",
-        )
+        raise _other_encoding()
 
 
 def _decoded(file: IO[bytes], encoding: str) -> IO[Any]:
     """Return a file as text, unless it is in the UTF-8 and the line ends that the parser takes."""
     has_mac_line_ends = re.search(rb"\r[^\n]", file.read(_PIECE_BYTES))
     file.seek(0)
-    if codecs.lookup(encoding).name == "utf-8" and not has_mac_line_ends:
-        return file
-    return io.TextIOWrapper(file, encoding)
+    is_ready = codecs.lookup(encoding).name == "utf-8" and not has_mac_line_ends
+    return file if is_ready else io.TextIOWrapper(file, encoding)
 
 
 def _as_text(data: bytes) -> str:
@@ -220,25 +164,20 @@ def _blocks_of(file: IO[Any], size: int) -> Iterator[bytes]:
 
 def _read_lines(file: IO[Any], size: int) -> bytes:
     """Read about `size` bytes as UTF-8, and on to a line end that is outside quotation marks."""
-    if isinstance(file, io.BufferedIOBase):
-        # Finding the line's end first spares a copy of the block.
-        start = file.tell()
-        file.seek(start + size)
+    as_bytes: Any = bytes if isinstance(file, io.BufferedIOBase) else str.encode
+    if as_bytes is bytes:  # Finding the line's end first spares a copy of the block.
+        start = file.seek(size, io.SEEK_CUR) - size
         size += len(file.readline(_PIECE_BYTES))
         file.seek(start)
     try:
-        parts = [_as_bytes(file.read(size))]
+        parts = [as_bytes(file.read(size))]
         quotes = parts[0].count(b'"') if b'"' in parts[0] else 0
         begun = len(parts[0]) - parts[0].rfind(b"\n") - 1
         while begun or (quotes % 2 and len(parts) < _QUOTED_LINES and parts[-1]):
-            parts.append(_as_bytes(file.readline(_limits.MOST_LINE_BYTES + 2)))
+            parts.append(as_bytes(file.readline(_limits.MOST_LINE_BYTES + 2)))
             length = begun + len(parts[-1].rstrip(b"\r\n"))
             _limits.require_within(length, _limits.MOST_LINE_BYTES, _LINE_BYTES)
             quotes, begun = quotes + parts[-1].count(b'"'), 0
     except UnicodeError as error:
         raise _other_encoding() from error
     return b"".join(parts)
-
-
-def _as_bytes(text: str | bytes) -> bytes:
-    return text.encode() if isinstance(text, str) else text

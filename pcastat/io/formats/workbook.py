@@ -1,9 +1,6 @@
 """Workbooks: xlsx, xls and ods."""
 
-from __future__ import annotations
-
 import re
-from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, Any
@@ -11,18 +8,17 @@ from xml.etree import ElementTree
 from xml.parsers import expat
 from zipfile import ZipFile
 
+import numpy as np
 import python_calamine as calamine
 
 from pcastat._document.phrase import Advice, Phrase, joined, quoted
 from pcastat.io import _limits
-from pcastat.io._cells import NUMBER, UNSAVED, find_decimal
+from pcastat.io._cells import BLANK, NUMBER, UNSAVED, find_decimal
 from pcastat.io._grid import Grid, column_position, from_rows
-from pcastat.io._notes import Doubt, Suspicion, refusal, rows_phrase, some
+from pcastat.io._notes import Doubt, Notes, Suspicion, named, refusal, rows_phrase, some
 from pcastat.io._options import Options
 
-_Sheet = tuple[str, Grid, list[Phrase]]
-"""A sheet's name, its cells, and what there is to say of them."""
-
+_SMALL_SHEET, _MOST_SHEETS = 100, 5
 _FAR_CELL = re.compile(rb'r="[A-Z](?:[A-Z]|\d{7})')
 _FILLED_CELL = re.compile(rb'c (?:\w+="\w*" )*r="([A-Z]{1,3})(\d{1,10})"[^<>/]*><(?!/)')
 _FORMULA = re.compile(
@@ -30,27 +26,22 @@ _FORMULA = re.compile(
 )
 _HIDDEN = re.compile(rb'<(row|col) ([^<>]*hidden="(?:1|true)"[^<>]*)')
 _WITH_HIDDEN = Suspicion(
-    "The sheet hides {cells}. Hidden cells are read like the rest; range= or columns= settles it.",
-    "工作表隐藏了{cells}。隐藏的单元格照常读取；可用 range= 或 columns= 加以明确。",
+    "The sheet hides {cells}. Hidden cells are read like the rest",
+    "工作表隐藏了{cells}。隐藏的单元格照常读取",
 )
-_DECIMAL_COMMA = Suspicion(
-    "Cells of text such as 1,5 are read with the comma as the decimal mark; decimal= settles it.",
-    "形如 1,5 的文本单元格按逗号为小数点读取；可用 decimal= 加以明确。",
+_COMMA = Suspicion(
+    "Text such as 1,5 is read with the comma as the decimal mark",
+    "形如 1,5 的文本按逗号为小数点读取",
 )
-_PASSED = Doubt(
-    "Passed over the numbers on {names}, which make no table; sheet= picks the sheet.",
-    "工作表{names}中的数值不成表格，已跳过；可用 sheet= 选择工作表。",
-)
-_SHEET = Advice("The sheet is {name}.", "读取的工作表为{name}。")
-_OTHER_SHEETS = Advice(
-    "The sheet is {name}; sheet= picks another: {others}.",
-    "读取的工作表为{name}；可用 sheet= 选择其他工作表：{others}。",
-)
+_PASSED = Doubt("Passed over the numbers on {names}", "未读取工作表{names}中的数值")
+_SHEET = Advice("The sheet is {name}", "读取的工作表为{name}")
+_OF_SHEETS = Advice("The sheet is {name}, of {names}", "读取的工作表为{name}（共有{names}）")
 
 
-def read_sheet(path: Path, options: Options, notes: list[Phrase]) -> Grid:
-    """Return the cells of a sheet: by default, the first visible one with numbers."""
-    options.require_only(("sheet", "header", "decimal"), "a workbook")
+def read_sheet(path: Path, options: Options, notes: Notes) -> Grid:
+    """Return the cells of a sheet: by default, the first visible one with a table."""
+    options.require_only("a workbook", "sheet", "header", "decimal")
+    read, counts, tables = {}, dict[str, int](), list[str]()
     with _limits.parsing(path, "a workbook"), ExitStack() as stack:
         file = stack.enter_context(path.open("rb"))
         archive = stack.enter_context(ZipFile(file)) if file.read(2) == b"PK" else None
@@ -58,12 +49,24 @@ def read_sheet(path: Path, options: Options, notes: list[Phrase]) -> Grid:
         sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
         names = [sheet.name for sheet in sheets]
         shown = [s.name for s in sheets if s.visible == calamine.SheetVisibleEnum.Visible]
-        wanted = shown or names if options.sheet is None else [_named(options.sheet, names)]
-        name, grid, said = _first_table(_read(book, archive, name, options) for name in wanted)
-    others = joined([quoted(other) for other in names if other != name][:12])
-    notes.append((_OTHER_SHEETS if others.en else _SHEET).format(name=quoted(name), others=others))
-    notes += said
-    return grid
+        for name in shown or names if options.sheet is None else [_named(options.sheet, names)]:
+            read[name] = _read(book, archive, name, options)
+            by_row = (read[name][0].kinds >= NUMBER).sum(axis=1)
+            counts[name] = by_row.sum()
+            tables += [name] if (by_row > 1).sum() > 1 else []
+            # A small table may be a key to the data on a later sheet.
+            if tables and (counts[name] > _SMALL_SHEET or len(read) >= _MOST_SHEETS):
+                break
+    name = tables[0] if tables else max(counts, key=counts.__getitem__)
+    phrase, remedy = (_OF_SHEETS, "sheet") if names[1:] else (_SHEET, "")
+    notes.add(phrase, remedy, name=quoted(name), names=named(names))
+    before = names[: names.index(name)]
+    if passed := [
+        each for each in read if counts[each] > (2 if each in before else 5 * counts[name])
+    ]:
+        notes.add(_PASSED, "sheet", names=named(passed))
+    notes += read[name][1]
+    return read[name][0]
 
 
 def _open(path: Path, file: IO[bytes], archive: ZipFile | None) -> calamine.CalamineWorkbook:
@@ -111,10 +114,8 @@ def _require_open_document(content: IO[bytes]) -> None:
 
 
 def _require_extent(rows: int, columns: int) -> None:
-    what = Phrase(
-        f"cells up to a sheet's last filled one ({rows:,} rows by {columns:,} columns)",
-        f"个单元格（{rows:,} 行、{columns:,} 列）",
-    )
+    english = f"cells up to a sheet's last filled one ({rows:,} rows by {columns:,} columns)"
+    what = Phrase(english, f"个单元格（{rows:,} 行、{columns:,} 列）")
     _limits.require_within(rows * columns, _limits.MOST_SHEET_CELLS, what)
 
 
@@ -123,18 +124,12 @@ def _named(sheet: str | int, names: list[str]) -> str:
         return str(sheet)
     if str(sheet).isdecimal() and 1 <= int(sheet) <= len(names):
         return names[int(sheet) - 1]
-    raise refusal(
-        "sheet={sheet!r} is not in the workbook. Give one of {names}, or its number counting "
-        "from 1.",
-        "工作簿中没有 sheet={sheet!r}。请给出{names}之一，或其序号（从 1 起）。",
-        sheet=sheet,
-        names=some(list(map(quoted, names))),
-    )
+    known = named(names)
+    english = f"There is no sheet={sheet!r}. Give one of {known.en}, or its number counting from 1."
+    raise refusal(english, f"没有 sheet={sheet!r}。请给出{known.zh}之一，或其序号（从 1 起）。")
 
 
-def _read(
-    book: calamine.CalamineWorkbook, archive: ZipFile | None, name: str, options: Options
-) -> _Sheet:
+def _read(book: Any, archive: ZipFile | None, name: str, options: Options) -> tuple[Grid, Notes]:
     xml, is_stale = _sheet_xml(archive, name)
     # The size that a sheet states may be wrong, and the library sets memory aside for all of it.
     if _FAR_CELL.search(xml) and (cells := _FILLED_CELL.findall(xml)):
@@ -143,9 +138,7 @@ def _read(
     sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     last_row, last_column = sheet.end or (0, 0)
     _require_extent(last_row + 1, last_column + 1)
-    rows: list[list[Any]] = sheet.to_python(
-        skip_empty_area=False, preserve_errors=True, empty_as_none=True
-    )
+    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
     for row in rows:
         if calamine.CellError in map(type, row):
             row[:] = [c.value if isinstance(c, calamine.CellError) else c for c in row]
@@ -155,13 +148,16 @@ def _read(
         rows[i] += [None] * (j + 1 - len(rows[i]))
     first = (cell for row in rows[:2000] for cell in row)
     grid = from_rows(rows, decimal := options.decimal or find_decimal(first, doubted=""))
+    np.maximum(grid.kinds, BLANK, out=grid.kinds)
     for place in unsaved:
-        grid.kinds[place], grid.numbers[place] = UNSAVED, float("nan")
-    notes: list[Phrase] = [_DECIMAL_COMMA] if decimal == "," and not options.decimal else []
+        grid.kinds[place], grid.numbers[place] = UNSAVED, np.nan
+    notes = Notes()
+    if decimal == "," and not options.decimal:
+        notes.add(_COMMA, "decimal")
     if hidden := _hidden(xml, grid):
         phrase = Phrase(*_WITH_HIDDEN) if options.range or options.columns else _WITH_HIDDEN
-        notes.append(phrase.format(cells=joined(hidden)))
-    return name, grid, notes
+        notes.add(phrase, "range", cells=joined(hidden))
+    return grid, notes
 
 
 def _sheet_xml(archive: ZipFile | None, name: str) -> tuple[bytes, bool]:
@@ -199,16 +195,3 @@ def _hidden(xml: bytes, grid: Grid) -> list[Phrase]:
     letters = [grid.letter(j) for j in places[b"col"] if (grid.kinds[:, j : j + 1] >= NUMBER).any()]
     columns = Phrase("column {letters}", "第 {letters} 列").format(letters=some(letters))
     return ([rows_phrase(rows)] if rows else []) + ([columns] if letters else [])
-
-
-def _first_table(sheets: Iterator[_Sheet]) -> _Sheet:
-    passed: list[tuple[int, _Sheet]] = []
-    for sheet in sheets:
-        counts = (sheet[1].kinds >= NUMBER).sum(axis=1)
-        if (counts >= 2).sum() >= 2:
-            names = [quoted(name) for count, (name, _, _) in passed if count > 2]
-            if names:
-                sheet[2].append(_PASSED.format(names=some(names)))
-            return sheet
-        passed.append((counts.sum(), sheet))
-    return max(passed, key=lambda each: each[0])[1]

@@ -1,0 +1,144 @@
+"""The arithmetic by which a row proves to be a sum or a statistic of other rows."""
+
+from itertools import takewhile
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from pcastat._core.arrays import Floats
+from pcastat._document.phrase import Phrase
+from pcastat.io.detect import words
+
+Proof = Literal["proven", "unnamed", "possible"] | None
+
+SLACK = 0.002
+"""Published totals are often those of the unrounded figures."""
+_EXACT, _NO_COINCIDENCE, _MOST_COLUMNS, _LONGEST_RUN = 1e-8, 1e-7, 0.8, 199
+
+
+class Row(NamedTuple):
+    place: int
+    line: Phrase
+    values: Floats
+    tag: str
+    """Its label without spaces, if that could name a summary."""
+
+
+class Group(NamedTuple):
+    """Some rows, summed up by column."""
+
+    present: Floats
+    total: Floats
+    squares: Floats
+    low: Floats
+    high: Floats
+
+    def plus(self, other: "Group") -> "Group":
+        sums = self.present + other.present, self.total + other.total, self.squares + other.squares
+        return Group(*sums, np.fmin(self.low, other.low), np.fmax(self.high, other.high))
+
+
+def tally(values: Floats) -> Group:
+    low, high = (f.reduce(values, initial=np.nan) for f in (np.fmin, np.fmax))
+    total, present = values.sum(axis=0), np.full(values.shape[1], float(len(values)))
+    if np.isnan(total).any():
+        gaps = np.isnan(values)
+        values, present = np.where(gaps, 0, values), present - gaps.sum(axis=0)
+        total = values.sum(axis=0)
+    return Group(present, total, np.einsum("ij,ij->j", values, values), low, high)
+
+
+def _last_places(values: Floats) -> Floats:
+    """Return the unit of each value's last decimal."""
+    units = 10.0 ** -np.arange(11)
+    counts = values[:, None] / units
+    is_whole = np.abs(counts - counts.round()) <= 1e-13 * np.abs(counts)
+    is_whole[:, -1] = True
+    return np.asarray(units[is_whole.argmax(axis=1)])
+
+
+def _agreement(values: Floats, expected: Floats, units: Floats) -> tuple[np.ndarray, Floats]:
+    """Return where values agree with those expected, and in what share of the columns."""
+    misses = np.abs(values - expected)
+    compared = np.isfinite(misses) & ((values != 0) | (expected != 0))
+    agrees = compared & (misses <= SLACK * np.abs(values) + np.minimum(units, 0.5))
+    return agrees, agrees.sum(axis=-1) / np.maximum(compared.sum(axis=-1), 1)
+
+
+def adds_up(row: Row, group: Group) -> Proof:
+    units, misses = _last_places(row.values), np.abs(row.values - group.total)
+    agrees, share = _agreement(row.values, np.where(group.present, group.total, np.nan), units)
+    if row.tag in words.SUM:  # A row of totals adds up the amounts, but not the rates.
+        return "proven" if share >= 0.5 and agrees.sum() >= min(2, len(agrees)) else None
+    # A row may repeat another, and in a straight line through 0 the third is the first two's sum.
+    agrees &= (group.total != group.high) & (group.total != group.low)
+    is_line = group.present.max() < 5 and np.ptp(group.high / group.total) < 1e-3
+    chance = np.fmin(np.maximum(misses, units) / np.abs(row.values), 1)[agrees].prod()
+    if is_line or agrees.sum() < min(2, np.isfinite(misses).sum()) or chance > _NO_COINCIDENCE:
+        return None
+    # Without a name, it has to agree to its last digit, but for the rounding of each row.
+    rounding = units * np.sqrt(np.maximum(group.present - 2, 0)) + 1e-9 * np.abs(row.values)
+    if (misses <= rounding).sum() >= _MOST_COLUMNS * np.isfinite(misses).sum():
+        return "proven"
+    return "possible" if share > 0.3 and (group.low >= 0).any() else None
+
+
+def is_statistic(row: Row, group: Group) -> Proof:
+    """Without the name of a mean, spread or extreme, a row has to be one to its last digit."""
+    mean, units = group.total / group.present, _last_places(row.values)
+    variances = (group.squares - group.total * mean) / (group.present - np.c_[[0, 1]])
+    figures = np.array([mean, *variances, *np.sqrt(variances), group.high, group.low])
+    names = [words.MEAN, *[words.SPREAD] * 4, words.HIGH, words.LOW]
+    misses, shares = np.abs(row.values - figures), _agreement(row.values, figures, units)[1]
+    chances = np.fmin(np.maximum(misses, units) / (group.high - group.low), 1)
+    chances = chances[:, np.abs(row.values) > units].prod(axis=1)
+    is_named = np.array([row.tag in each for each in names])
+    if (is_named & (shares >= _MOST_COLUMNS) & (chances < 0.01)).any():
+        return "proven"
+    is_exact = ~(misses > units).any(axis=1) & (chances < _NO_COINCIDENCE)
+    # A row may well tie with the extremes, and the centre point of a design is a mean too.
+    is_centre = np.allclose(2 * row.values, group.low + group.high, rtol=SLACK)
+    return "unnamed" if is_exact[:-2].any() and not is_centre else None
+
+
+def is_extreme(row: Row, others: Floats) -> bool:
+    """Recognise the best or the worst point of a short table. Small numbers tie by chance."""
+    if not 4 < len(others) < 100 or len(row.values) < 3 or len(np.unique(others)) < 16:
+        return False
+    extremes = np.fmax.reduce(others).tolist(), np.fmin.reduce(others).tolist()
+    return row.values.tolist() in extremes and row.values.tolist() not in others.tolist()
+
+
+def sum_together(rows: list[Row], whole: Group) -> list[Row]:
+    """Return the first few rows, such as regions, if together they add up to all the rest."""
+    rows = list(takewhile(lambda row: not (row.values <= 0).any(), rows))
+    for count in range(2, min(len(rows), int(whole.present.max()) // 3) + 1):
+        total = np.nansum([row.values for row in rows[:count]], axis=0)
+        rest = whole._replace(total=whole.total - total)
+        if adds_up(rows[0]._replace(values=total, tag=""), rest) == "proven":
+            return rows[:count]
+    return []
+
+
+def sums_of_runs(values: Floats, before: Floats, probes: list[int]) -> dict[int, Group]:
+    """Return the rows that add up a short run just above in three columns, each with its run.
+
+    Among so many runs some come near by chance, so these have to agree exactly.
+    """
+    columns = np.concatenate([before[:, probes].T, values[:, probes].T], axis=1)
+    lead = columns[0]
+    ends = 3 + np.flatnonzero(lead[3:] > (1 - _EXACT) * (lead[2:-1] + lead[1:-2] + lead[:-3]))
+    ends = ends[ends >= len(before)]
+    if len(probes) < 3 or not len(ends) or not 0 <= lead.min() <= lead.max() < np.inf:
+        return {}
+    sums = np.c_[np.zeros(len(probes)), np.cumsum(columns, axis=1)]
+    starts = np.searchsorted(sums[0], sums[0, ends] - lead[ends] * (1 + _EXACT))
+    misses = np.abs(sums[:, ends] - sums[:, starts] - columns[:, ends])
+    hits = (misses < _EXACT * columns[:, ends]).all(axis=0) & (ends - starts <= _LONGEST_RUN)
+    # Small counts add up by chance, and a column's copy adds nothing to the proof.
+    hits &= (columns[1:, ends] != lead[ends]).all(axis=0)
+    hits &= (columns[:, ends] % 1 > 0).any(axis=0) | (columns[:, ends].min(axis=0) > 20)
+    return {
+        end: tally(np.r_[before[len(before) + start :], values[max(start, 0) : end]])
+        for start, end in (np.c_[starts[hits], ends[hits]] - len(before)).tolist()
+    }
