@@ -92,7 +92,8 @@ def _by_run(column: Column, before: Column | None, names: list[str]) -> Phrase |
     """Recognise a leading column that counts the rows."""
     name, values, is_first = column.name, column.values, before is None
     # A line of totals has no number.
-    values = values[:-1] if len(values) > _TELLING_RUN and np.isnan(values[-1]) else values
+    if len(values) > _TELLING_RUN:
+        values = np.delete(values, [end for end in (0, -1) if np.isnan(values[end])])
     is_whole, steps = are_whole(values), np.diff(values)
     if is_first and is_whole and any(re.fullmatch(r"0\d{3,}", c) for c in column.cells[:200]):
         return IDENTIFIERS
