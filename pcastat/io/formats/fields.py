@@ -59,7 +59,8 @@ def split_fields(text: str, delimiter: str, top: int, width: int) -> Rows:
 
 def _reader(lines: Iterable[str], delimiter: str) -> Iterable[list[str]]:
     if delimiter == SPACE:
-        lines = (re.sub("[\t\u3000\xa0]", " ", line).strip().removeprefix("# ") for line in lines)
+        lines = (re.sub("[\t\u3000\xa0]", " ", line).strip() for line in lines)
+        lines = (line.removeprefix("# ") + "\n" for line in lines)
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
 
 
