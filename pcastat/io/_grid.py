@@ -51,8 +51,9 @@ class Grid:
         return len(self.kinds)
 
     def __getitem__(self, rows: NDArray[Any] | slice) -> Self:
-        if not isinstance(rows, slice):
-            rows = as_slice(np.flatnonzero(rows) if rows.dtype == bool else rows)
+        if not isinstance(rows, slice) and rows.dtype == bool:
+            rows = slice(None) if rows.all() else np.flatnonzero(rows)
+        rows = rows if isinstance(rows, slice) else as_slice(rows)
         by_row = self.numbers[rows], self.kinds[rows], self.offsets[rows], self.places[rows]
         return type(self)(*by_row, self.written, self.stated, self.left)
 
@@ -123,8 +124,8 @@ class Grid:
 
 
 def as_slice(places: Indices) -> slice | Indices:
-    """Return consecutive places as a slice, which spares a copy."""
-    is_run = len(places) == 1 or (len(places) and (places[1:] - places[:-1] == 1).all())
+    """Return rising places as a slice if they are consecutive, which spares a copy."""
+    is_run = len(places) and places[-1] - places[0] == len(places) - 1
     return slice(places[0], places[-1] + 1) if is_run else places
 
 

@@ -74,6 +74,10 @@ def _as_words(texts: Iterable[str], gaps: Iterable[str] = ()) -> np.ndarray:
     return np.array([None if text in missing else text for text in texts], dtype=object)
 
 
+def _has_leading_zeros(body: Grid, column: int) -> bool:
+    return column in body.written and any(re.fullmatch(r"0\d+", c) for c in body.texts(column))
+
+
 class Taker:
     """Takes the chosen columns from consecutive blocks, and checks their values."""
 
@@ -90,7 +94,7 @@ class Taker:
     def take(self, body: Grid) -> Part:
         if len(self._layout.sample.grid) and not body.stated:
             slips.require_even_lines(body, self._layout.sample.grid, self._layout.header)
-        columns = as_slice(self._columns)
+        columns = as_slice(self._columns) if (np.diff(self._columns) > 0).all() else self._columns
         kinds, values = body.kinds[:, columns], body.numbers[:, columns]
         if codes := [c for c in self._options.missing_values or () if not isinstance(c, str)]:
             is_code = np.isin(values, codes)
@@ -163,10 +167,7 @@ class Taker:
         if others or (self._roles.kept and body.kinds[:, j].min() <= BLANK):
             return pd.Index(self._joined_labels(body).to_pandas(), name=name)
         self._last_labels, values = [body.text(-1, j)], body.numbers[:, j]
-        is_padded = j in body.written and any(
-            re.fullmatch(r"0\d+", c) for c in body[:ROLE_ROWS].texts(j)
-        )
-        if are_exact_integers(values) and not is_padded:
+        if are_exact_integers(values) and not _has_leading_zeros(body[:ROLE_ROWS], j):
             return pd.Index(values.astype(np.int64), name=name)
         return pd.Index(body.strings(j).to_pandas(), name=name)
 

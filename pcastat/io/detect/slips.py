@@ -111,7 +111,7 @@ class MissingCodes:
             )
         self._count += len(values)
         self.low, self.high = np.fmin(self.low, low), np.fmax(self.high, high)
-        self._are_whole &= ~(values[:50] % 1 > 0).any(axis=0)
+        self._are_whole &= ~(np.floor(values[:50]) < values[:50]).any(axis=0)
 
     def finish(self, notes: Notes) -> None:
         """Refuse a code that is nearly sure to be one, and warn of one that is likely."""

@@ -78,7 +78,8 @@ class TextFile:
         is_narrow = self._width <= _NARROW_COLUMNS
         size, depth = (size, _BLOCKS_AHEAD) if is_narrow else (size // 2, 2)
         # The first block, which settles the layout, is short.
-        if not (first := _read_lines(file, min(_FIRST_LINES * line, size // 8))):
+        lines = min(_FIRST_LINES, _HEAD_LINES + _BLOCK_CELLS // 8 // (self._width + 1))
+        if not (first := _read_lines(file, min(lines * line, size))):
             return
         from pcastat.io.formats.regular import RegularLines
 
