@@ -92,7 +92,7 @@ class Grid:
 
     def line(self, row: int) -> Phrase:
         """Quote the start of a row."""
-        filled = np.flatnonzero(self.kinds[row] > BLANK)
+        filled = [*self.written.keys() & {INDEX}, *np.flatnonzero(self.kinds[row] > BLANK)[:9]]
         words = " ".join(self.text(row, j) for j in filled[:8])
         return quoted(words[:40] + "..." * (len(words) > 40 or len(filled) > 8))
 

@@ -33,6 +33,13 @@ def open_cells(path: Path, options: Options, notes: Notes, *, stream: bool) -> I
         options.require_only("a Parquet file")
         groups = parquet.row_groups(path)
         return parquet.blocks(path, groups) if stream else [parquet.read_whole(path, groups)]
+    with path.open("rb") as file:
+        head = file.read(256)
+    # Many programs export plain text as .xls, and Octave and save -ascii write it as .mat.
+    if suffix in (*DELIMITED, ".xls"):
+        suffix = ".xlsx" if head.startswith((_ZIP, _COMPOUND)) else ".txt"
+    elif suffix in MATLAB and b"\0" not in head and not head.startswith(b"MA"):
+        suffix = ".txt"
     if suffix in MATLAB + R + STATISTICAL:
         from pcastat.io.formats import arrays, statistical
 
@@ -42,10 +49,7 @@ def open_cells(path: Path, options: Options, notes: Notes, *, stream: bool) -> I
         known = ".csv, .tsv, .txt, .xlsx, .xls, .ods, .mat, .sav, .dta, .rds, .parquet"
         english = f"{path.name} is not of a format that pcastat reads. Save it as one of {known}."
         raise refusal(english, f"不能读取 {path.name} 的格式。请另存为以下格式之一：{known}。")
-    with path.open("rb") as file:
-        is_workbook = file.read(4) in (_ZIP, _COMPOUND)
-    # Many programs export plain text under the name .xls.
-    if is_workbook or suffix not in (*DELIMITED, ".xls"):
+    if suffix in WORKBOOK:
         from pcastat.io.formats.workbook import read_sheet
 
         return [read_sheet(path, options, notes)]

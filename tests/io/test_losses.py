@@ -1,6 +1,7 @@
 """Nothing that was meant as data vanishes, and nothing else passes for data, without a word."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
@@ -237,3 +238,102 @@ def test_the_second_counter_of_a_folded_table_is_doubted(read):
     folded = np.c_[range(1, 16), AMOUNTS[:15], range(16, 31), AMOUNTS[15:]]
     with pytest.warns(PcastatWarning, match="Kept column F .* identifiers"):
         read(lines(*as_lines(folded)))
+
+
+@pytest.mark.parametrize("place", [0, 7, 30])
+def test_a_sample_with_nothing_but_its_name(read, place):
+    rows = keyed(PLACES, as_lines(AMOUNTS))
+    rows.insert(place, "p77,,,,")
+    with pytest.warns(PcastatWarning, match=f"row {place + 2}, with no readings: 'p77'"):
+        assert_array_equal(read(lines("place,a,b,c,d", *rows)), AMOUNTS)
+
+
+def test_a_lone_name_is_a_heading_only_among_headings(read):
+    with pytest.warns(PcastatWarning, match="row 5, with no readings: 'Rye'"):
+        read(lines(HEADER, *ROWS[:3], "Rye,,,", *ROWS[3:]))
+    assert_array_equal(read(lines(HEADER, "East,,,", *ROWS[:3], "West,,,", *ROWS[3:])), X)
+
+
+def test_the_range_analysis_under_a_design_is_doubted(read):
+    rows = keyed([*range(1, 10), "k1", "k2", "k3", "R"], as_lines(AMOUNTS[:13]))
+    with pytest.warns(PcastatWarning, match="Kept rows 11-14 .*summary"):
+        read(lines("试验号,a,b,c,d", *rows))
+
+
+@pytest.mark.parametrize("name", ["Weight (%)", "European Union - 27 countries (from 2020)"])
+def test_more_last_rows_that_are_doubted(read, name):
+    with pytest.warns(PcastatWarning, match="Kept row 32 .*summary"):
+        read(table_of(below=[f"{name},40,50,60,70"]))
+
+
+def test_a_table_of_nothing_but_near_numbers_names_a_cell(read):
+    with pytest.raises(PcastatError, match="Cell B2 .*'1.5±0.1'"):
+        read(lines("site,a,b", "x,1.5±0.1,2.5±0.2", "y,3.5±0.1,4.5±0.2"))
+
+
+def test_a_column_of_sums_is_doubted(read):
+    x = np.c_[AMOUNTS, AMOUNTS.sum(axis=1)]
+    with pytest.warns(PcastatWarning, match="Kept '总分' .* the sum of the other variables"):
+        read(lines("a,b,c,d,总分", *as_lines(x)))
+    assert read(lines("a,b,c,总分", *as_lines(AMOUNTS))).shape == (30, 4)
+
+
+@pytest.mark.parametrize(
+    ("header", "doubt"),
+    [
+        ("ResponseId,Progress,Duration (in seconds),Q1,Q2", "'Progress', 'Duration .* saved by"),
+        ("place,a,b,RES1,PRED1", "'RES1', 'PRED1' .* saved by"),
+        ("place,a,b,c,wgt", "'wgt' .* weights"),
+    ],
+)
+def test_columns_that_programs_add_are_doubted(read, header, doubt):
+    with pytest.warns(PcastatWarning, match=doubt):
+        assert_array_equal(read(lines(header, *keyed(PLACES, as_lines(AMOUNTS)))), AMOUNTS)
+    assert_array_equal(read(lines("Progress,seed,RES1,weight", *as_lines(AMOUNTS))), AMOUNTS)
+
+
+def test_months_and_days_after_a_year_under_any_name(read):
+    days = pd.date_range("2021-01-01", periods=400)
+    x = np.random.default_rng(5).normal(9, 2, (400, 2)).round(2)
+    table = read(lines("YEAR,MO,DY,a,b", *as_lines(np.c_[days.year, days.month, days.day, x])))
+    assert_array_equal(table, x)
+    assert table.index[40] == "2021 2 10"
+
+
+def test_a_month_and_a_day_need_no_year(read):
+    rows = keyed(as_lines(AMOUNTS), [f"{5 + i // 15},{1 + i % 15}" for i in range(30)])
+    with pytest.warns(PcastatWarning, match="labels are from 'Month', 'Day'|Set aside 'Month'"):
+        assert_array_equal(read(lines("a,b,c,d,Month,Day", *rows)), AMOUNTS)
+
+
+def test_subjects_with_numbers_of_their_own(read):
+    ids = np.random.default_rng(6).permutation(900)[:30]
+    assert list(read(lines("Subject,a,b,c,d", *keyed(ids, as_lines(AMOUNTS)))).index) == list(ids)
+
+
+@pytest.mark.parametrize("code", [-9999, 32766])
+def test_a_code_far_from_signed_values_is_refused(read, code):
+    x = AMOUNTS - 50
+    x[4, 1] = code
+    with pytest.raises(PcastatError, match=rf"missing_values=\[{code}\]"):
+        read(lines("a,b,c,d", *as_lines(x)))
+
+
+def test_names_above_three_rows_of_particulars(read):
+    header = ["指标名称,面积,房租,增长", "频率,月,月,月", "单位,%,%,%", "指标ID,M01,M02,M03"]
+    assert list(read(lines(*header, *ROWS)).columns) == ["面积", "房租", "增长"]
+
+
+def test_a_stray_first_row_may_be_a_header(read):
+    with pytest.warns(PcastatWarning, match="Kept row 1 .*header= or skip_rows="):
+        read(lines("0.5,1,2,4", *as_lines(AMOUNTS)))
+
+
+def test_a_skipped_row_is_not_looked_at(read):
+    text = lines("made,on,the,day", HEADER, "a,note", *ROWS)
+    assert list(read(text, skip_rows=[1, 3]).columns) == NAMES
+
+
+def test_a_lone_quotation_mark_is_refused(read):
+    with pytest.raises(PcastatError, match="never closed"):
+        read('"')

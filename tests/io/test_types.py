@@ -208,3 +208,51 @@ def test_what_the_labels_of_an_spss_file_say_of_its_values(tmp_path):
 def test_durations_are_seconds(tmp_path):
     FRAME.assign(wait=pd.to_timedelta(X[:, 1], unit="min")).to_parquet(tmp_path / "t.parquet")
     assert_array_equal(read_table(tmp_path / "t.parquet"), np.c_[X, 60 * X[:, 1]])
+
+
+@pytest.mark.parametrize("writer", ["sav", "dta"])
+def test_labelled_codes_are_doubted_unless_items_share_the_labels(tmp_path, writer):
+    write = getattr(pytest.importorskip("pyreadstat"), f"write_{writer}")
+    answers = np.random.default_rng(0).integers(1, 4, (30, 4))
+    scale, path = {1: "No", 2: "Perhaps", 3: "Yes"}, tmp_path / f"t.{writer}"
+    labels = dict.fromkeys("abc", scale) | {"area": {1: "N", 2: "S", 3: "W"}}
+    write(pd.DataFrame(answers, columns=list(labels)), path, variable_value_labels=labels)
+    with pytest.warns(PcastatWarning, match="class codes of 'area';"):
+        read_table(path)
+    assert_array_equal(read_table(path, label="area"), answers[:, :3])
+
+
+@pytest.mark.parametrize(
+    "head", ["", "# Created by Octave\n# name: X\n# type: matrix\n# rows: 6\n"]
+)
+def test_text_saved_as_a_mat_file(tmp_path, head):
+    (tmp_path / "t.mat").write_text(head + FRAME.to_csv(sep=" ", header=False, index=False))
+    table = read_table(tmp_path / "t.mat")
+    assert_array_equal(table, X)
+    assert list(table.columns) == ["x1", "x2", "x3"]
+
+
+def test_a_matrix_beside_a_fitted_model_is_the_table(tmp_path):
+    savemat(tmp_path / "t.mat", {"x": X, "fit": {"qr": X[:, :2], "residuals": X[:, 0]}})
+    with pytest.warns(PcastatWarning, match=r"Set aside fit.qr \(6x2\)"):
+        assert_array_equal(read_table(tmp_path / "t.mat"), X)
+
+
+def test_a_vector_beside_a_square_matrix_is_doubted(tmp_path):
+    savemat(tmp_path / "t.mat", {"cov": np.cov(X.T), "centre": X.mean(axis=0)})
+    with pytest.warns(PcastatWarning, match=r"cov \(3x3\), centre \(3\); variable="):
+        read_table(tmp_path / "t.mat")
+
+
+def test_a_far_larger_table_on_a_later_sheet_is_named(tmp_path):
+    with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
+        FRAME.iloc[:2, :2].to_excel(book, sheet_name="key", index=False)
+        pd.concat([FRAME] * 3).to_excel(book, sheet_name="data", index=False)
+    with pytest.warns(PcastatWarning, match="numbers on 'data'; sheet="):
+        assert read_table(tmp_path / "t.xlsx").shape == (2, 2)
+
+
+def test_the_row_names_of_a_typed_file_can_name_a_total(tmp_path):
+    pd.DataFrame([*X, [300, 900, 1]], [*TOWNS, "全国"], NAMES).to_parquet(tmp_path / "t.parquet")
+    with pytest.warns(PcastatWarning, match="Set aside row 7 .*'全国 300"):
+        assert_array_equal(read_table(tmp_path / "t.parquet"), X)

@@ -51,13 +51,14 @@ class Column:
 def prove(numeric: list[Column], names: list[str], *, count_rows: bool) -> None:
     """Give the reason to each column that a name or a count shows to be no variable."""
     by_name, leads = {column.name: column for column in numeric}, True
-    has_years = any(name in words.TIME for name in names)
+    parts = {name for name in names if name in words.DATE_PART}
+    is_dated = len(parts) > 1 or any(name in words.TIME for name in names)
     for column, before in zip(numeric, [None, *numeric], strict=False):
         name, values = column.name, column.values
         original = by_name.get(name[1:]) if name[:1] == "Z" else None
         if name in words.SAVED or (original and are_rescaled(values, original.values)):
             column.reason = SAVED
-        elif reason := _by_name(column, leads=leads, has_years=has_years):
+        elif reason := _by_name(column, leads=leads, is_dated=is_dated):
             column.reason = reason if count_rows or reason == CLASSES else None
         elif count_rows and leads and (reason := _by_run(column, before, names)):
             column.reason = reason
@@ -71,7 +72,7 @@ def prove(numeric: list[Column], names: list[str], *, count_rows: bool) -> None:
             column.reason = None
 
 
-def _by_name(column: Column, *, leads: bool, has_years: bool) -> Phrase | None:
+def _by_name(column: Column, *, leads: bool, is_dated: bool) -> Phrase | None:
     name = column.name
     if name in words.IDENTIFIER:
         return IDENTIFIERS if are_whole(column.present) else None
@@ -83,7 +84,7 @@ def _by_name(column: Column, *, leads: bool, has_years: bool) -> Phrase | None:
         is_in_order = leads and values[0] in (0, 1) and np.isin(np.diff(values), (0, 1)).all()
         return DATES if values.min() >= 1000 or is_in_order else None
     if name in words.DATE_PART and are_whole(values := column.present):
-        is_date = leads or has_years or name in words.CALENDAR
+        is_date = leads or is_dated or name in words.CALENDAR
         return DATES if is_date and 0 <= values.min() <= values.max() <= 53 else None
     return None
 
@@ -140,10 +141,10 @@ def suspected(variables: list[Column], names: list[str], *, has_key: bool) -> di
     """Return the variables that look like none. With `has_key`, labels tell the rows apart."""
     columns = [*variables[:2], *variables[-2:]] if len(variables) > 200 else variables
     coded, found = [column for column in columns if column.is_coded], {}
-    is_survey = any(name in words.SURVEY_SITE for name in names[:12])
+    is_marked = any(name in words.PROGRAM_MARK for name in names[:12] + names[-12:])
     for at, column in enumerate(columns):
         values, is_first = column.present, at == 0 and len(columns) > 1
-        if is_survey and column.name in words.ADDED_BY_SITE:
+        if is_marked and column.name in words.ADDED:
             found[column] = SAVED
         elif _are_identifiers(column, names):
             found[column] = DATES if _are_dates(values) else IDENTIFIERS

@@ -23,7 +23,7 @@ _READING = words.Words(r"\d+(\.\d+)?(/\d+|[°'′].{0,12}| ?[分秒岁次个人�
 _WORDS, _EMPTY = Phrase("text", "文本"), Phrase("no values", "没有数值")
 _LONE = Phrase("one value, in the first row", "只有首行一个数值")
 _SCRATCH = Phrase("a few cells beside the table", "表格旁的零散单元格")
-_COLUMN = Phrase("column {letter}", "第 {letter} 列")
+_COLUMN = Phrase("column {letter}", "{letter} 列")
 _SET_ASIDE = Phrase("Set aside {names}: {reason}", "已略去{names}：{reason}")
 _LABELS = Advice("The row labels are from {names}", "行标签取自{names}")
 SUSPECT = Suspicion(
@@ -85,7 +85,7 @@ def find_roles(
             "除标签、编号和文本外，没有找到数值列。请指定 columns=，或检查 range= 和 delimiter=。",
         )
     taken = dict.fromkeys(variables + kept)
-    aside = [column for column in columns if column.reason and column not in taken]
+    aside = [c for c in columns if c.reason and c not in taken and c not in labels]
     is_indexed = options.label == AUTO and INDEX in body.written
     if options.label == AUTO and not is_indexed:
         labels = _best_labels(aside, min(column.place for column in variables + categories))
@@ -191,7 +191,7 @@ def _describe(
 ) -> None:
     """Say what labels the rows and what is set aside. After the user's choice, warn of neither."""
     if numeric := [column for column in labels if column.reason not in (None, _WORDS)]:
-        is_guess = not is_chosen and any(_is_guess(column, columns) for column in numeric)
+        is_guess = not is_chosen and any(_is_guess(c, columns) for c in numeric if c in aside)
         notes.add(Doubt(*_LABELS) if is_guess else _LABELS, "no label", names=_called(labels))
     elif labels:
         notes.add(_LABELS, names=_called(labels))

@@ -42,8 +42,11 @@ class RowScan:
         for place, (phrase, line) in self.totals.doubted.items():
             if place not in self.totals.aside:
                 self._found[phrase][place] = line
+        is_bare = not (self._layout.header or self._sample.grid.stated)
         for phrase, lines in [(TOTAL, self.totals.aside), *self._found.items()]:
             remedy = "skip_rows" if isinstance(phrase, Suspicion) else _REMEDIES.get(phrase.en, "")
+            if remedy == "skip_rows" and self._layout.first_row in lines and is_bare:
+                remedy = "first row"
             # Headings and footnotes are few.
             if phrase == NO_NUMBERS and len(lines) > max(_MOST_NOTES, count // 4):
                 phrase = Doubt(*phrase)

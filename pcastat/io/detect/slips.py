@@ -121,6 +121,7 @@ class MissingCodes:
         reach = np.fmax(np.abs(low), np.abs(high))
         is_scale = self._are_whole & (reach <= 10) & (high > low)
         is_sure = (np.abs(codes) > 90) & (is_scale | ((codes < 0) & (low >= 0)))
+        is_sure |= (np.abs(codes) > 900) & (np.abs(codes) / 50 > reach) & (high > low)
         is_likely = (np.abs(codes) > 90) & (np.abs(codes) / 4 > reach)
         is_likely |= (
             is_scale & (low >= 1) & (self._count >= 20) & ((codes < 0) | (codes > high + 3))

@@ -1,5 +1,6 @@
 """The arithmetic by which a row proves to be a sum or a statistic of other rows."""
 
+from collections.abc import Iterator
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
@@ -9,11 +10,13 @@ from pcastat._core.arrays import Floats
 from pcastat._document.phrase import Phrase
 from pcastat.io.detect import words
 
-Proof = Literal["proven", "unnamed", "possible"] | None
+Proof = Literal["proven", "likely", "unnamed", "possible"] | None
+"""A second likely sum proves the first, and the table's end proves an unnamed statistic."""
 
 SLACK = 0.002
 """Published totals are often those of the unrounded figures."""
-_EXACT, _NO_COINCIDENCE, _MOST_COLUMNS, _LONGEST_RUN = 1e-8, 1e-7, 0.8, 199
+_NO_COINCIDENCE, _RARE = 1e-7, 3e-3
+_EXACT, _MOST_COLUMNS, _LONGEST_RUN, _MOST_ABOVE = 1e-8, 0.8, 199, 6
 
 
 class Row(NamedTuple):
@@ -68,16 +71,26 @@ def _agreement(values: Floats, expected: Floats, units: Floats) -> tuple[np.ndar
 def adds_up(row: Row, group: Group) -> Proof:
     units, misses = _last_places(row.values), np.abs(row.values - group.total)
     agrees, share = _agreement(row.values, np.where(group.present, group.total, np.nan), units)
+    least = np.clip(np.isfinite(misses).sum(), 1, 2)
     if row.tag in words.SUM:  # A row of totals adds up the amounts, but not the rates.
-        return "proven" if share >= 0.5 and agrees.sum() >= min(2, len(agrees)) else None
+        return "proven" if share >= 0.5 and agrees.sum() >= least else None
     # A row may repeat another, and in a straight line through 0 the third is the first two's sum.
     agrees &= (group.total != group.high) & (group.total != group.low)
-    is_line = group.present.max() < 5 and np.ptp(group.high / group.total) < 1e-3
-    chance = np.fmin(np.maximum(misses, units) / np.abs(row.values), 1)[agrees].prod()
-    if is_line or agrees.sum() < min(2, np.isfinite(misses).sum()) or chance > _NO_COINCIDENCE:
+    count, parts = group.present.max(), group.high / group.total
+    is_line = count < 5 and np.ptp(parts) < 1e-3 and parts[0] > 1.1 / count
+    if is_line or agrees.sum() < least:
         return None
-    # Without a name, it has to agree to its last digit, but for the rounding of each row.
-    rounding = units * np.sqrt(np.maximum(group.present - 2, 0)) + 1e-9 * np.abs(row.values)
+    # Columns that hold the same figure are one piece of evidence.
+    chances = np.fmin(np.maximum(misses, units) / np.abs(row.values), 1)[agrees]
+    chance = chances[np.unique(row.values[agrees], return_index=True)[1]].prod()
+    if len(chances) > 1 and not (misses > _EXACT * np.abs(row.values)).any():
+        # Of positive values, at most one in n is n times the mean.
+        chance /= 1 if (group.low < 0).any() else count
+        return "proven" if chance < 10 * _NO_COINCIDENCE else "likely" if chance < _RARE else None
+    if chance > _NO_COINCIDENCE:
+        return None
+    # It has to agree to its last digit, but for the rounding of each row.
+    rounding = units * np.sqrt(np.maximum(group.present - 2, 0)) + _EXACT * np.abs(row.values)
     if (misses <= rounding).sum() >= _MOST_COLUMNS * np.isfinite(misses).sum():
         return "proven"
     return "possible" if share > 0.3 and (group.low >= 0).any() else None
@@ -90,15 +103,16 @@ def is_statistic(row: Row, group: Group) -> Proof:
     figures = np.array([mean, *variances, *np.sqrt(variances), group.high, group.low])
     names = [words.MEAN, *[words.SPREAD] * 4, words.HIGH, words.LOW]
     misses, shares = np.abs(row.values - figures), _agreement(row.values, figures, units)[1]
-    chances = np.fmin(np.maximum(misses, units) / (group.high - group.low), 1)
-    chances = chances[:, np.abs(row.values) > units].prod(axis=1)
+    chances = np.fmin(np.maximum(misses, units) / (group.high - group.low), 1).prod(axis=1)
     is_named = np.array([row.tag in each for each in names])
     if (is_named & (shares >= _MOST_COLUMNS) & (chances < 0.01)).any():
         return "proven"
-    is_exact = ~(misses > units).any(axis=1) & (chances < _NO_COINCIDENCE)
-    # A row may well tie with the extremes, and the centre point of a design is a mean too.
+    # Only digits far finer than the spread are evidence. A design's centre point is a mean too.
+    fineness = (2 * units / np.sqrt(variances[0]))[np.isfinite(row.values)]
+    is_telling = fineness[fineness < 0.1].prod() < _NO_COINCIDENCE
     is_centre = np.allclose(2 * row.values, group.low + group.high, rtol=SLACK)
-    return "unnamed" if is_exact[:-2].any() and not is_centre else None
+    is_exact = ~(misses[:-2] > units).any(axis=1) & np.isfinite(misses[:-2]).any(axis=1)
+    return "unnamed" if is_exact.any() and is_telling and not is_centre else None
 
 
 def is_extreme(row: Row, others: Floats) -> bool:
@@ -109,15 +123,27 @@ def is_extreme(row: Row, others: Floats) -> bool:
     return row.values.tolist() in extremes and row.values.tolist() not in others.tolist()
 
 
-def sum_together(rows: list[Row], whole: Group) -> list[Row]:
-    """Return the first few rows, such as regions, if together they add up to all the rest."""
-    rows = list(takewhile(lambda row: not (row.values <= 0).any(), rows))
-    for count in range(2, min(len(rows), int(whole.present.max()) // 3) + 1):
+def sum_together(rows: list[Row], whole: Group) -> Iterator[tuple[Proof, Row]]:
+    """Yield the first row, or the first few such as regions, if they add up to all the rest."""
+    whole = whole._replace(high=np.full_like(whole.high, np.inf))  # That of the rest is unknown.
+    positive = list(takewhile(lambda row: not (row.values <= 0).any(), rows))
+    for count in range(1, min(max(len(positive), 1), int(whole.present.max()) // 3) + 1):
         total = np.nansum([row.values for row in rows[:count]], axis=0)
-        rest = whole._replace(total=whole.total - total)
-        if adds_up(rows[0]._replace(values=total, tag=""), rest) == "proven":
-            return rows[:count]
-    return []
+        together, rest = rows[0]._replace(values=total, tag=""), whole.total - total
+        if adds_up(together, whole._replace(total=rest)) == "proven":
+            yield from (("proven", row) for row in rows[:count])
+        elif count == 1 and adds_up(together, whole._replace(total=rest / 2)) == "proven":
+            yield "possible", rows[0]  # The rest would count everything twice.
+
+
+def first_head(values: Floats) -> int:
+    """Return the first of the top few rows that is the sum of the next two or more, or else 0."""
+    for at, row in enumerate(values[:_MOST_ABOVE]):
+        misses = np.abs(np.nancumsum(values[at + 1 :], axis=0)[1:] - row)
+        # A grand total comes near half of what follows it, so the very first has to be exact.
+        if (misses <= (SLACK if at else _EXACT) * np.abs(row)).all(axis=1).any():
+            return at
+    return 0
 
 
 def sums_of_runs(values: Floats, before: Floats, probes: list[int]) -> dict[int, Group]:

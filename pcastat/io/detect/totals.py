@@ -38,8 +38,10 @@ class Totals:
         self._recent, self._probes = np.empty((0, width)), sorted({0, width // 2, width - 1})
         self._nothing = self._earlier = self._below_head = tally(self._recent)
         self._head, self._is_closed = Row(-1, Phrase("", ""), np.full(width, np.nan), ""), True
-        self._top, self._unnamed = list[Row](), set[int]()
-        """The first rows, and the places of statistics that have no such name."""
+        self._top, self._twins = list[Row](), list[Row]()
+        """The first rows, and those that repeat a group of one."""
+        self._held: dict[int, sums.Proof] = {}
+        """The rows that the sums leave out, with the proof so far."""
 
     def feed(self, body: Grid, tags: dict[int, str], *, is_last: bool, is_end: bool) -> None:
         """Take the next rows. With `is_last` no more will come, and `is_end` if the file ends."""
@@ -51,8 +53,13 @@ class Totals:
         runs = sums.sums_of_runs(values, self._recent, self._probes)
         late = numbers[-_MOST_STATISTICS:] if is_end else range(0)
         at, stops = 0, sorted({*tags, *runs, *late, len(body)})
+        # A grand total, or a few rows in no group, may stand above the first head.
+        if not self._top and (at := sums.first_head(values[:, self._probes])):
+            for above in range(at):
+                self._judge(row_at(above), None, is_late=False)
+            self._is_closed = True
         while at < len(body):
-            stop = stops[bisect_left(stops, at)]
+            stop = stops[bisect_left(stops, at)] if self._below_head.present.any() else at
             reach = min(_LEAST_REACH + 8 * int(self._below_head.present.max()), _MOST_REACH)
             window = values[at : min(stop, at + reach)]
             if plain := self._count_plain(window):
@@ -67,7 +74,7 @@ class Totals:
 
     def _count_plain(self, window: Floats) -> int:
         """Count the rows before the first at which a sum might come out, by a few columns."""
-        first = 0 if self._is_closed or self._head.place in self.aside else len(window)
+        first = 0 if self._is_closed or self._head.place in self._held else len(window)
         for j in self._probes:
             column, head = window[:first, j], np.nan_to_num(self._head.values[j])
             column = np.nan_to_num(column) if np.isnan(column.sum()) else column
@@ -77,13 +84,13 @@ class Totals:
                 continue
             running = np.cumsum(column) + self._below_head.total[j]
             hits = np.abs(running - head) < SLACK * abs(head)
-            for above in {head, head + self._earlier.total[j]}:
+            for above in {0, head, head + self._earlier.total[j]}:
                 hits |= np.abs(running + above - 2 * column) < SLACK * np.abs(column)
             first = int(hits.argmax()) if hits.any() else first
         return first
 
     def _group(self) -> Group:
-        is_total = self._head.place in self.aside
+        is_total = self._head.place in self._held
         return (
             self._below_head if is_total else self._below_head.plus(tally(self._head.values[None]))
         )
@@ -92,11 +99,16 @@ class Totals:
         """Set a row aside, or else count it in its group or in a new one."""
         if is_named_sum := row.tag in words.SUM:
             self._say(adds_up(self._head, self._below_head), self._head)
-        follows_total = self._head.place in self.aside
+        follows_total = self._head.place in self._held
         groups = [self._earlier.plus(self._group())]
         if not (follows_total and is_named_sum):
             groups.append(self._group())
-        proofs = [adds_up(row, group) for group in (*groups, run) if group]
+        runs = [run] if is_named_sum or follows_total else [run, self._below_head]
+        proofs = [adds_up(row, group) for group in groups + runs if group]
+        # Among other subtotals, a row that repeats another may be that of a group of one.
+        if not self._below_head.present.any() and np.array_equal(row.values, self._head.values):
+            self._twins.append(row)
+            proofs.append("unnamed" if self._held else None)
         if row.tag or is_late:
             proofs += [sums.is_statistic(row, group) for group in groups]
         if row.tag in words.LIKELY_SUMMARY:
@@ -104,12 +116,12 @@ class Totals:
         for proof in proofs:
             self._say(proof, row)
         is_summary = row.tag in words.SUMMARY or row.tag in words.GROUP_MEAN
-        if is_summary or row.place in self.aside or row.place in self._unnamed:
+        if is_summary or row.place in self._held:
             self._is_closed = True
             return
         # In a long group, the head's sum comes out near enough before the last rows are in.
         proof = adds_up(self._head, more := self._below_head.plus(tally(row.values[None])))
-        if self._is_closed or is_named_sum or (follows_total and proof != "proven"):
+        if self._is_closed or is_named_sum or (follows_total and proof not in ("proven", "likely")):
             self._earlier, self._below_head = groups[0], self._nothing
             self._head, self._is_closed = row, False
         else:
@@ -121,17 +133,21 @@ class Totals:
             self.aside[row.place] = row.line
         elif proof:
             self.doubted.setdefault(row.place, (doubt, row.line))
-        if proof == "unnamed":
-            self._unnamed.add(row.place)
+        if proof and proof != "possible":
+            self._held.setdefault(row.place, proof)
 
     def _finish(self, bottom: list[Row]) -> None:
         """Judge the table's ends, given its last few rows from the end inwards."""
         self._say(adds_up(self._head, self._below_head), self._head)
+        if len(self._held) > 1:
+            likely = (place for place, proof in self._held.items() if proof == "likely")
+            self.aside |= {place: self.doubted[place][1] for place in likely}
         if self._top[0].place <= self._sample.places[0]:
             self._judge_end(self._top, self._sample.numbers[1:, self._columns])
         if bottom:
             self._judge_end(bottom, self._recent[:-1])
         doubted = [row for row in bottom[:2] if sums.is_extreme(row, self._recent[:-2])]
+        doubted += self._twins if len(self.aside) > 1 else []
         # Below a mean or a total, a few more rows are more statistics.
         for at, row in enumerate(bottom[:_MOST_STATISTICS]):
             is_head = row.place == self._top[0].place or self._head.place in self.aside
@@ -142,13 +158,12 @@ class Totals:
 
     def _judge_end(self, end: list[Row], others: Floats) -> None:
         # An unnamed mean with data below it may be a forecast.
-        known = {*self.aside, *self._unnamed}
-        for row in takewhile(lambda row: row.tag or row.place in known, end):
-            is_sure = row.tag in words.SUMMARY or row.place in self._unnamed
+        for row in takewhile(lambda row: row.tag or row.place in self._held, end):
+            is_sure = row.tag in words.SUMMARY or self._held.get(row.place) == "unnamed"
             self._say("proven" if is_sure else "possible", row)
-        rows = [row for row in end if row.place not in self.aside]
-        for row in sums.sum_together(rows, self._earlier.plus(self._group())):
-            self._say("proven", row)
+        if rows := [row for row in end if row.place not in self._held]:
+            for proof, row in sums.sum_together(rows, self._earlier.plus(self._group())):
+                self._say(proof, row)
         if len(others) > 3:
             values = end[0].values
             is_apart = (np.abs(values) > 0).sum() > 1 and stand_apart(values, others, 0.7)

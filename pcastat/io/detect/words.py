@@ -53,8 +53,9 @@ QUANTITY = Words(
 """Names of what is measured, even where it happens to run 1, 2, 3, ..."""
 WEIGHTS = Words(r".*wgt\d?|[pfa]_?weight|(sampl(e|ing)|survey|case)[ _]?weight|抽样权重|权数")
 SAVED = Words(r"FAC\d+_\d+|filter_\$|(?-i:(ZPR|ZRE|QCL|MAH)_\d+)|所用时间|答题时长")
-SURVEY_SITE = Words(r"Response ?Id|submitdate")
-ADDED_BY_SITE = Words(r"Status|Progress|Duration..in.seconds.|Finished|LocationL\w+|lastpage|seed")
+PROGRAM_MARK = Words(r"Response ?Id|submitdate|(?-i:PRED1)")
+ADDED = Words(r"Status|Progress|Duration..in.sec.*|Finished|LocationL.*|lastpage|seed|(PRED|RES)\d")
+"""What Qualtrics, LimeSurvey and PSPP add to the data, in a file that bears one of their marks."""
 UNIT = Words(
     r"[(（\[].*[)）\]]|.*[/%‰℃°²³$€£¥].*|-+|units?|[kmcµμn]?[gml]|km|t|ha|h|s|min|pp[mb]|kwh?"
     r"|usd|eur|gbp|cny|rmb|yuan|percent|persons?|people|years?|days?|count|tons?|tonnes?"

@@ -14,7 +14,7 @@ import pandas as pd
 from pcastat._document.phrase import Advice, Phrase
 from pcastat._errors import import_extra
 from pcastat.io import _limits
-from pcastat.io._notes import Doubt, Notes, refusal
+from pcastat.io._notes import Doubt, Notes, Suspicion, refusal
 from pcastat.io._options import Options
 from pcastat.io.formats import MATLAB
 from pcastat.io.formats.r import load_r
@@ -118,8 +118,12 @@ def read_variables(path: Path, options: Options, notes: Notes) -> pd.DataFrame:
     """Return the chosen arrays of a MATLAB or R file, side by side."""
     options.require_only("a MATLAB or R file", "variable")
     if not (arrays := read_arrays(path)):
-        english = "The file holds no real matrix or table. Save the numbers as one, or as .csv."
-        raise refusal(english, "文件中没有实数矩阵或表格。请将数值保存为矩阵，或另存为 .csv。")
+        raise refusal(
+            "The file holds no real matrix or table; cell arrays, arrays of structs and R's S4 "
+            "objects are not read. Save the numbers as a matrix, or as .csv or .xlsx.",
+            "文件中没有实数矩阵或表格（不读取元胞数组、结构体数组和 R 的 S4 对象）。请将数值保存为"
+            "矩阵，或另存为 .csv 或 .xlsx。",
+        )
     names = list(dict.fromkeys(options.variable or _obvious(arrays)))
     are_tables = all(name in arrays and arrays[name].ndim in (1, 2) for name in names)
     if not are_tables or len({len(arrays[name]) for name in names}) != 1:
@@ -128,7 +132,13 @@ def read_variables(path: Path, options: Options, notes: Notes) -> pd.DataFrame:
             "matrix or vector, or several with equally many rows.",
             f"{path.name} 中有 {_listed(arrays)}。请用 variable= 指定一个或行数相同的几个数组。",
         )
-    notes.add(_ARRAYS, names=_listed({name: arrays[name] for name in names}))
+    # Beside a square matrix, a vector is more likely its means or a right-hand side.
+    first = arrays[names[0]]
+    is_doubt = names[1:] and not options.variable and first.shape == (len(first), len(first))
+    read = _listed({name: arrays[name] for name in names})
+    notes.add(
+        Suspicion(*_ARRAYS) if is_doubt else _ARRAYS, "variable" if names[1:] else "", names=read
+    )
     if others := {name: array for name, array in arrays.items() if name not in names}:
         is_doubt = not options.variable and sum(array.size for array in others.values()) > 2
         phrase = Doubt(*_OTHER_ARRAYS) if is_doubt else _OTHER_ARRAYS

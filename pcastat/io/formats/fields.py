@@ -60,7 +60,11 @@ def split_fields(text: str, delimiter: str, top: int, width: int) -> Rows:
 def _reader(lines: Iterable[str], delimiter: str) -> Iterable[list[str]]:
     if delimiter == SPACE:
         lines = (re.sub("[\t\u3000\xa0]", " ", line).strip() for line in lines)
-        lines = (line.removeprefix("# ") + "\n" for line in lines)
+        # NumPy writes its header as a comment, and Octave a matrix's name and size.
+        lines = (
+            re.sub("^# ((Created by|name:|type:|rows:|columns:) .*)?", "", line) + "\n"
+            for line in lines
+        )
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
 
 

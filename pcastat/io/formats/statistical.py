@@ -6,6 +6,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from pcastat._document.phrase import Phrase
@@ -64,12 +65,13 @@ def read_statistical(path: Path, options: Options, notes: Notes) -> pd.DataFrame
 def _doubt_labelled(frame: pd.DataFrame, about: Any, options: Options, notes: Notes) -> None:
     """Doubt what the values' labels show to be no answers, or no amounts."""
     codes, scales, nominal = set(), Counter(map(str, about.variable_value_labels.values())), []
+    named_columns = [*(options.keep or ()), *np.ravel(options.label)]
     for name, levels in about.variable_value_labels.items():
         values = set(frame[name].dropna()) if frame[name].dtype.kind in "fi" else set()
         codes |= {code for code in values & set(levels) if levels[code].strip() in words.NO_ANSWER}
         # SPSS calls a questionnaire's items nominal too, but they share their labels.
         is_coded = len(values) > 2 and values <= set(levels) and scales[str(levels)] < 3
-        is_settled = options.columns or name in (options.keep or ()) or name in words.CLASS
+        is_settled = options.columns or name in words.CLASS or name in named_columns
         if is_coded and not is_settled and about.variable_measure[name] in ("nominal", "unknown"):
             nominal.append(name)
     if options.missing_values != [] and (codes := codes - set(options.missing_values or ())):

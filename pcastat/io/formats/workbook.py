@@ -155,8 +155,9 @@ def _read(book: Any, archive: ZipFile | None, name: str, options: Options) -> tu
     if decimal == "," and not options.decimal:
         notes.add(_COMMA, "decimal")
     if hidden := _hidden(xml, grid):
-        phrase = Phrase(*_WITH_HIDDEN) if options.range or options.columns else _WITH_HIDDEN
-        notes.add(phrase, "range", cells=joined(hidden))
+        is_settled = options.range or options.columns or options.skip_rows
+        phrase = Phrase(*_WITH_HIDDEN) if is_settled else _WITH_HIDDEN
+        notes.add(phrase, "hidden", cells=joined(hidden))
     return grid, notes
 
 
@@ -193,5 +194,5 @@ def _hidden(xml: bytes, grid: Grid) -> list[Phrase]:
             places[tag] += range(min(ends) - 1, min(max(ends), max(grid.kinds.shape)))
     rows = [i for i in places[b"row"] if (grid.kinds[i : i + 1] >= NUMBER).any()]
     letters = [grid.letter(j) for j in places[b"col"] if (grid.kinds[:, j : j + 1] >= NUMBER).any()]
-    columns = Phrase("column {letters}", "第 {letters} 列").format(letters=some(letters))
+    columns = Phrase("column {letters}", "{letters} 列").format(letters=some(letters))
     return ([rows_phrase(rows)] if rows else []) + ([columns] if letters else [])
