@@ -18,11 +18,13 @@ _ROW, _ROWS = Phrase("row {rows}", "第 {rows} 行"), Phrase("rows {rows}", "第
 _MORE = Phrase("{first} and {more} more", "{first} 等（另有 {more} 项）")
 _REMEDIES = {
     "range": Phrase("range= sets the table's cells", "range= 指定表格范围"),
-    "keep": Phrase("range= keeps it", "range= 保留"),
+    "keep": Phrase("range= with a last row keeps it", "range= 指明末行以保留"),
     "skip_rows": Phrase("range= or skip_rows= leaves it out", "range= 或 skip_rows= 排除"),
     "first row": Phrase("header= or skip_rows= settles it", "header= 作为表头，或 skip_rows= 排除"),
     "hidden": Phrase("skip_rows= and columns= leave them out", "skip_rows= 和 columns= 排除"),
-    "missing": Phrase("missing_values= reads words as missing", "missing_values= 将文字读作缺失值"),
+    "missing": Phrase(
+        "missing_values= or skip_rows= settles it", "missing_values= 或 skip_rows= 处理"
+    ),
     "columns": Phrase("columns= names the variables", "columns= 指定变量"),
     "label": Phrase("label= or columns= leaves it out", "label= 或 columns= 将其排除"),
     "no label": Phrase("label=False makes it a variable", "label=False 将其作为变量"),

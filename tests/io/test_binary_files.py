@@ -133,6 +133,14 @@ def test_text_saved_under_a_workbook_name(tmp_path):
     assert_towns(read_table(tmp_path / "export.xls"))
 
 
+def test_a_workbook_whose_zip_headers_differ_in_their_times(tmp_path):
+    content = bytearray((FILES / "towns.xlsx").read_bytes())
+    with zipfile.ZipFile(FILES / "towns.xlsx") as archive:
+        content[archive.getinfo("xl/styles.xml").header_offset + 10] ^= 1
+    (tmp_path / "t.xlsx").write_bytes(content)
+    assert_towns(read_table(tmp_path / "t.xlsx"))
+
+
 def test_several_matrices_need_a_choice(tmp_path):
     savemat(tmp_path / "two.mat", {"a": np.eye(3), "b": np.arange(6.0).reshape(3, 2)})
     with pytest.raises(PcastatError, match=r"a \(3x3\), b \(3x2\).*variable="):

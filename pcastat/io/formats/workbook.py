@@ -2,6 +2,7 @@
 
 import re
 from contextlib import ExitStack
+from io import BytesIO
 from pathlib import Path
 from typing import IO, Any
 from xml.etree import ElementTree
@@ -88,7 +89,16 @@ def _open(path: Path, file: IO[bytes], archive: ZipFile | None) -> calamine.Cala
         raise _limits.encrypted(path) from None
     except calamine.CalamineError:
         file.seek(0)
-        return calamine.CalamineWorkbook.from_filelike(file)
+        return calamine.CalamineWorkbook.from_filelike(_repacked(archive) if archive else file)
+
+
+def _repacked(archive: ZipFile) -> IO[bytes]:
+    """Some programs give a member two different times, which the library refuses."""
+    with ZipFile(packed := BytesIO(), "w") as new:
+        for name in archive.namelist():
+            new.writestr(name, archive.read(name))
+    packed.seek(0)
+    return packed
 
 
 def _require_open_document(content: IO[bytes]) -> None:
@@ -194,5 +204,5 @@ def _hidden(xml: bytes, grid: Grid) -> list[Phrase]:
             places[tag] += range(min(ends) - 1, min(max(ends), max(grid.kinds.shape)))
     rows = [i for i in places[b"row"] if (grid.kinds[i : i + 1] >= NUMBER).any()]
     letters = [grid.letter(j) for j in places[b"col"] if (grid.kinds[:, j : j + 1] >= NUMBER).any()]
-    columns = Phrase("column {letters}", "{letters} 列").format(letters=some(letters))
+    columns = Phrase("column {letters}", "第 {letters} 列").format(letters=some(letters))
     return ([rows_phrase(rows)] if rows else []) + ([columns] if letters else [])
