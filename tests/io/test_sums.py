@@ -89,3 +89,11 @@ def test_a_mean_and_a_deviation_under_any_name(read):
         assert_array_equal(read(as_text(np.r_[x, below])), x)
     with pytest.warns(PcastatWarning, match="Kept row 22 .* summary"):
         assert len(read(as_text(np.r_[x, below[:1], x[:1] + 1]))) == 22
+
+
+def test_a_named_total_does_not_prove_a_chance_sum(read):
+    x = np.random.default_rng(6).poisson(9, (30, 2))
+    x[3] = x[:3].sum(axis=0)
+    with pytest.warns(PcastatWarning) as warned:
+        assert_array_equal(read(as_text(np.r_[x, [x.sum(axis=0)]]).replace("u30", "合计")), x)
+    assert [str(each.message)[:16] for each in warned] == ["Set aside row 32", "Kept row 5 as da"]

@@ -197,11 +197,10 @@ def _are_identifiers(column: Column, names: list[str]) -> bool:
     least = 3 if place == 0 else _TELLING_RUN if is_even(values) else _LONG_RUN
     if is_count and len(values) >= least:
         return True
-    is_before_key = names[1:] and (
-        names[1] in words.TIME or (is_distinct and TEXT in column.body.kinds[:, 1])
-    )
+    is_before_year = len(names) > 2 and names[1] in words.TIME
+    is_before_name = len(names) > 2 and is_distinct and TEXT in column.body.kinds[:, 1]
     is_large = is_distinct and is_long and not column.name and np.median(values) > 1e5
-    if place == 0 and (is_large or (is_before_key and len(names) > 2)):
+    if place == 0 and (is_large or is_before_year or is_before_name):
         return True
     is_named = place < 3 and is_distinct and is_long and column.name in words.ROW_NOUN
     return is_named or bool(re.fullmatch(r"\d{16,}", column.body.text(0, place)))

@@ -13,6 +13,8 @@ from pcastat.io.detect import words
 Proof = Literal["proven", "likely", "unnamed", "possible"] | None
 """A second likely sum proves the first, and the table's end proves an unnamed statistic."""
 
+STATISTICS = [words.MEAN, *[words.SPREAD] * 4, words.HIGH, words.LOW]
+"""The names of a mean, two variances, two deviations, a maximum and a minimum."""
 SLACK = 0.002
 """Published totals are often those of the unrounded figures."""
 _NO_COINCIDENCE, _RARE = 1e-7, 3e-3
@@ -69,7 +71,10 @@ def _agreement(values: Floats, expected: Floats, units: Floats) -> tuple[np.ndar
 
 
 def adds_up(row: Row, group: Group) -> Proof:
-    units, misses = _last_places(row.values), np.abs(row.values - group.total)
+    misses = np.abs(row.values - group.total)
+    if not (misses <= SLACK * np.abs(row.values) + 0.5).any():
+        return None
+    units = _last_places(row.values)
     agrees, share = _agreement(row.values, np.where(group.present, group.total, np.nan), units)
     least = np.clip(np.isfinite(misses).sum(), 1, 2)
     if row.tag in words.SUM:  # A row of totals adds up the amounts, but not the rates.
@@ -101,10 +106,9 @@ def is_statistic(row: Row, group: Group) -> Proof:
     mean, units = group.total / group.present, _last_places(row.values)
     variances = (group.squares - group.total * mean) / (group.present - np.c_[[0, 1]])
     figures = np.array([mean, *variances, *np.sqrt(variances), group.high, group.low])
-    names = [words.MEAN, *[words.SPREAD] * 4, words.HIGH, words.LOW]
     misses, shares = np.abs(row.values - figures), _agreement(row.values, figures, units)[1]
     chances = np.fmin(np.maximum(misses, units) / (group.high - group.low), 1).prod(axis=1)
-    is_named = np.array([row.tag in each for each in names])
+    is_named = np.array([row.tag in each for each in STATISTICS])
     if (is_named & (shares >= _MOST_COLUMNS) & (chances < 0.01)).any():
         return "proven"
     # Only digits far finer than the spread are evidence. A design's centre point is a mean too.

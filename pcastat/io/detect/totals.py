@@ -1,6 +1,7 @@
 """Rows that sum up other rows, found by running sums in one pass over a table of any length."""
 
 from bisect import bisect_left
+from collections.abc import Iterator
 from itertools import takewhile
 
 import numpy as np
@@ -24,6 +25,13 @@ _WEIGHTS = kept("adds up to 1 as weights do", "之和为 1，可能是权重")
 _STRAY = kept("is an outlier in nearly every column", "几乎在每一列都是异常值")
 
 
+def _probes(values: Floats) -> list[int]:
+    """Return up to three well-filled columns, far apart, by which to look for sums."""
+    filled = (np.abs(values) > 0).sum(axis=0)
+    best = np.flatnonzero(filled >= np.sort(filled)[-3:].min(initial=len(values))).tolist()
+    return sorted({*best[:1], *best[len(best) // 2 :][:1], *best[-1:]})
+
+
 class Totals:
     """Judges a table's rows, which may come in any number of blocks.
 
@@ -35,13 +43,14 @@ class Totals:
         self.doubted: dict[int, tuple[Phrase, Phrase]] = {}
         """By their places in the file: the rows as quoted, and what to say of those kept."""
         self._sample, self._columns, width = sample, as_slice(columns), len(columns)
-        self._recent, self._probes = np.empty((0, width)), sorted({0, width // 2, width - 1})
+        self._recent, self._probes = np.empty((0, width)), _probes(sample.numbers[:, columns])
         self._nothing = self._earlier = self._below_head = tally(self._recent)
         self._head, self._is_closed = Row(-1, Phrase("", ""), np.full(width, np.nan), ""), True
         self._top, self._twins = list[Row](), list[Row]()
         """The first rows, and those that repeat a group of one."""
         self._held: dict[int, sums.Proof] = {}
         """The rows that the sums leave out, with the proof so far."""
+        self._unnamed_sums: dict[int, Phrase] = {}
 
     def feed(self, body: Grid, tags: dict[int, str], *, is_last: bool, is_end: bool) -> None:
         """Take the next rows. With `is_last` no more will come, and `is_end` if the file ends."""
@@ -52,69 +61,61 @@ class Totals:
 
         runs = sums.sums_of_runs(values, self._recent, self._probes)
         late = numbers[-_MOST_STATISTICS:] if is_end else range(0)
-        at, stops = 0, sorted({*tags, *runs, *late, len(body)})
+        at, reach, stops = 0, _LEAST_REACH, sorted({*tags, *runs, *late, len(body)})
         # A grand total, or a few rows in no group, may stand above the first head.
         if not self._top and (at := sums.first_head(values[:, self._probes])):
             for above in range(at):
                 self._judge(row_at(above), None, is_late=False)
             self._is_closed = True
         while at < len(body):
-            stop = stops[bisect_left(stops, at)] if self._below_head.present.any() else at
-            reach = min(_LEAST_REACH + 8 * int(self._below_head.present.max()), _MOST_REACH)
-            window = values[at : min(stop, at + reach)]
-            if plain := self._count_plain(window):
+            stop = at if self._below_head is self._nothing else stops[bisect_left(stops, at)]
+            window, reach = values[at : min(stop, at + reach)], min(8 * reach, _MOST_REACH)
+            if plain := len(window) and self._count_plain(window):
                 at, self._below_head = at + plain, self._below_head.plus(tally(window[:plain]))
             if plain < len(window) or at == stop < len(body):
                 self._judge(row_at(at), runs.get(at), is_late=at in late)
-                at += 1
+                at, reach = at + 1, _LEAST_REACH
         self._recent = np.vstack([self._recent, values[-SAMPLE_ROWS:]])[-SAMPLE_ROWS:]
         self._top += map(row_at, numbers[: END_ROWS - len(self._top)])
         if is_last:
             self._finish([row_at(at) for at in numbers[::-1][:END_ROWS] if is_end])
 
     def _count_plain(self, window: Floats) -> int:
-        """Count the rows before the first at which a sum might come out, by a few columns."""
-        first = 0 if self._is_closed or self._head.place in self._held else len(window)
+        """Count the rows before the first at which a sum might come out in two probed columns."""
+        if self._is_closed or self._head.place in self._held:
+            return 0
+        votes = np.zeros(len(window), np.int8)
         for j in self._probes:
-            column, head = window[:first, j], np.nan_to_num(self._head.values[j])
+            column, head = window[:, j], np.nan_to_num(self._head.values[j])
             column = np.nan_to_num(column) if np.isnan(column.sum()) else column
             # A sum that has outgrown every value cannot come out at one.
-            reach = np.abs(column).max(initial=0) + abs(head) + abs(self._earlier.total[j])
-            if not first or self._below_head.total[j] + np.minimum(column, 0).sum() > 2 * reach:
+            reach = np.abs(column).max() + abs(head) + abs(self._earlier.total[j])
+            if self._below_head.total[j] + np.minimum(column, 0).sum() > 2 * reach:
                 continue
             running = np.cumsum(column) + self._below_head.total[j]
             hits = np.abs(running - head) < SLACK * abs(head)
             for above in {0, head, head + self._earlier.total[j]}:
                 hits |= np.abs(running + above - 2 * column) < SLACK * np.abs(column)
-            first = int(hits.argmax()) if hits.any() else first
-        return first
+            votes += hits
+        return int(np.append(votes >= min(2, len(self._probes)), True).argmax())
 
     def _group(self) -> Group:
-        is_total = self._head.place in self._held
-        return (
-            self._below_head if is_total else self._below_head.plus(tally(self._head.values[None]))
-        )
+        if self._head.place in self._held:
+            return self._below_head
+        return self._below_head.plus(tally(self._head.values[None]))
 
     def _judge(self, row: Row, run: Group | None, *, is_late: bool) -> None:
         """Set a row aside, or else count it in its group or in a new one."""
         if is_named_sum := row.tag in words.SUM:
             self._say(adds_up(self._head, self._below_head), self._head)
         follows_total = self._head.place in self._held
-        groups = [self._earlier.plus(self._group())]
-        if not (follows_total and is_named_sum):
-            groups.append(self._group())
+        whole = self._earlier.plus(group := self._group())
+        groups = [whole] if follows_total and is_named_sum else [group, whole]
         runs = [run] if is_named_sum or follows_total else [run, self._below_head]
-        proofs = [adds_up(row, group) for group in groups + runs if group]
-        # Among other subtotals, a row that repeats another may be that of a group of one.
-        if not self._below_head.present.any() and np.array_equal(row.values, self._head.values):
-            self._twins.append(row)
-            proofs.append("unnamed" if self._held else None)
-        if row.tag or is_late:
-            proofs += [sums.is_statistic(row, group) for group in groups]
-        if row.tag in words.LIKELY_SUMMARY:
-            proofs.append("proven" if row.tag in words.TOTAL else "possible")
-        for proof in proofs:
+        for proof in self._proofs(row, groups, runs, is_late=is_late):
             self._say(proof, row)
+            if proof == "proven":
+                break
         is_summary = row.tag in words.SUMMARY or row.tag in words.GROUP_MEAN
         if is_summary or row.place in self._held:
             self._is_closed = True
@@ -122,11 +123,24 @@ class Totals:
         # In a long group, the head's sum comes out near enough before the last rows are in.
         proof = adds_up(self._head, more := self._below_head.plus(tally(row.values[None])))
         if self._is_closed or is_named_sum or (follows_total and proof not in ("proven", "likely")):
-            self._earlier, self._below_head = groups[0], self._nothing
+            self._earlier, self._below_head = whole, self._nothing
             self._head, self._is_closed = row, False
         else:
             self._below_head = more
             self._say(proof, self._head)
+
+    def _proofs(
+        self, row: Row, groups: list[Group], runs: list[Group | None], *, is_late: bool
+    ) -> Iterator[sums.Proof]:
+        if row.tag in words.LIKELY_SUMMARY:
+            yield "proven" if row.tag in words.TOTAL else "possible"
+        yield from (adds_up(row, group) for group in groups + runs if group)
+        if is_late or any(row.tag in names for names in sums.STATISTICS):
+            yield from (sums.is_statistic(row, group) for group in groups)
+        # Among other subtotals, a row that repeats another may be that of a group of one.
+        if self._below_head is self._nothing and np.array_equal(row.values, self._head.values):
+            self._twins.append(row)
+            yield "unnamed" if self._unnamed_sums else None
 
     def _say(self, proof: sums.Proof, row: Row, doubt: Phrase = _MAYBE_TOTAL) -> None:
         if proof == "proven":
@@ -135,19 +149,20 @@ class Totals:
             self.doubted.setdefault(row.place, (doubt, row.line))
         if proof and proof != "possible":
             self._held.setdefault(row.place, proof)
+        if proof in ("proven", "likely") and row.tag not in words.ANY_SUMMARY:
+            self._unnamed_sums[row.place] = row.line
 
     def _finish(self, bottom: list[Row]) -> None:
         """Judge the table's ends, given its last few rows from the end inwards."""
         self._say(adds_up(self._head, self._below_head), self._head)
-        if len(self._held) > 1:
-            likely = (place for place, proof in self._held.items() if proof == "likely")
-            self.aside |= {place: self.doubted[place][1] for place in likely}
+        if len(self._unnamed_sums) > 1:
+            self.aside |= self._unnamed_sums
         if self._top[0].place <= self._sample.places[0]:
             self._judge_end(self._top, self._sample.numbers[1:, self._columns])
         if bottom:
             self._judge_end(bottom, self._recent[:-1])
         doubted = [row for row in bottom[:2] if sums.is_extreme(row, self._recent[:-2])]
-        doubted += self._twins if len(self.aside) > 1 else []
+        doubted += self._twins if self._unnamed_sums else []
         # Below a mean or a total, a few more rows are more statistics.
         for at, row in enumerate(bottom[:_MOST_STATISTICS]):
             is_head = row.place == self._top[0].place or self._head.place in self.aside

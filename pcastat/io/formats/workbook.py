@@ -1,10 +1,12 @@
 """Workbooks: xlsx, xls and ods."""
 
 import re
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
 from io import BytesIO
+from itertools import islice
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 from xml.etree import ElementTree
 from xml.parsers import expat
 from zipfile import ZipFile
@@ -13,13 +15,14 @@ import numpy as np
 import python_calamine as calamine
 
 from pcastat._document.phrase import Advice, Phrase, joined, quoted
+from pcastat._errors import PcastatError
 from pcastat.io import _limits
 from pcastat.io._cells import BLANK, NUMBER, UNSAVED, find_decimal
 from pcastat.io._grid import Grid, column_position, from_rows
 from pcastat.io._notes import Doubt, Notes, Suspicion, named, refusal, rows_phrase, some
 from pcastat.io._options import Options
 
-_SMALL_SHEET, _MOST_SHEETS = 100, 5
+_SMALL_SHEET, _LATER_SHEETS = 100, 2
 _FAR_CELL = re.compile(rb'r="[A-Z](?:[A-Z]|\d{7})')
 _FILLED_CELL = re.compile(rb'c (?:\w+="\w*" )*r="([A-Z]{1,3})(\d{1,10})"[^<>/]*><(?!/)')
 _FORMULA = re.compile(
@@ -39,10 +42,16 @@ _SHEET = Advice("The sheet is {name}", "读取的工作表为{name}")
 _OF_SHEETS = Advice("The sheet is {name}, of {names}", "读取的工作表为{name}（共有{names}）")
 
 
+class _Sheet(NamedTuple):
+    name: str
+    grid: Grid
+    numbers: int
+    notes: Notes
+
+
 def read_sheet(path: Path, options: Options, notes: Notes) -> Grid:
     """Return the cells of a sheet: by default, the first visible one with a table."""
     options.require_only("a workbook", "sheet", "header", "decimal")
-    read, counts, tables = {}, dict[str, int](), list[str]()
     with _limits.parsing(path, "a workbook"), ExitStack() as stack:
         file = stack.enter_context(path.open("rb"))
         archive = stack.enter_context(ZipFile(file)) if file.read(2) == b"PK" else None
@@ -50,24 +59,32 @@ def read_sheet(path: Path, options: Options, notes: Notes) -> Grid:
         sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
         names = [sheet.name for sheet in sheets]
         shown = [s.name for s in sheets if s.visible == calamine.SheetVisibleEnum.Visible]
-        for name in shown or names if options.sheet is None else [_named(options.sheet, names)]:
-            read[name] = _read(book, archive, name, options)
-            by_row = (read[name][0].kinds >= NUMBER).sum(axis=1)
-            counts[name] = by_row.sum()
-            tables += [name] if (by_row > 1).sum() > 1 else []
-            # A small table may be a key to the data on a later sheet.
-            if tables and (counts[name] > _SMALL_SHEET or len(read) >= _MOST_SHEETS):
-                break
-    name = tables[0] if tables else max(counts, key=counts.__getitem__)
+        wanted = shown or names if options.sheet is None else [_named(options.sheet, names)]
+        sheet, passed = _first_table(_read(book, archive, name, options) for name in wanted)
     phrase, remedy = (_OF_SHEETS, "sheet") if names[1:] else (_SHEET, "")
-    notes.add(phrase, remedy, name=quoted(name), names=named(names))
-    before = names[: names.index(name)]
-    if passed := [
-        each for each in read if counts[each] > (2 if each in before else 5 * counts[name])
-    ]:
+    notes.add(phrase, remedy, name=quoted(sheet.name), names=named(names))
+    if passed:
         notes.add(_PASSED, "sheet", names=named(passed))
-    notes += read[name][1]
-    return read[name][0]
+    notes += sheet.notes
+    return sheet.grid
+
+
+def _first_table(sheets: Iterator[_Sheet]) -> tuple[_Sheet, list[str]]:
+    """Return the first sheet with a table, and the names of those that may be meant instead."""
+    earlier: list[_Sheet] = []
+    for sheet in sheets:
+        if ((sheet.grid.kinds >= NUMBER).sum(axis=1) > 1).sum() > 1:
+            break
+        earlier.append(sheet)
+    else:
+        return max(earlier, key=lambda each: each.numbers), []
+    passed = [each.name for each in earlier if each.numbers > 2]
+    if sheet.numbers <= _SMALL_SHEET:  # It may be a key to the data on a later sheet.
+        with suppress(PcastatError, calamine.CalamineError):
+            passed += (
+                s.name for s in islice(sheets, _LATER_SHEETS) if s.numbers > 5 * sheet.numbers
+            )
+    return sheet, passed
 
 
 def _open(path: Path, file: IO[bytes], archive: ZipFile | None) -> calamine.CalamineWorkbook:
@@ -139,7 +156,7 @@ def _named(sheet: str | int, names: list[str]) -> str:
     raise refusal(english, f"没有 sheet={sheet!r}。请给出{known.zh}之一，或其序号（从 1 起）。")
 
 
-def _read(book: Any, archive: ZipFile | None, name: str, options: Options) -> tuple[Grid, Notes]:
+def _read(book: Any, archive: ZipFile | None, name: str, options: Options) -> _Sheet:
     xml, is_stale = _sheet_xml(archive, name)
     # The size that a sheet states may be wrong, and the library sets memory aside for all of it.
     if _FAR_CELL.search(xml) and (cells := _FILLED_CELL.findall(xml)):
@@ -168,7 +185,7 @@ def _read(book: Any, archive: ZipFile | None, name: str, options: Options) -> tu
         is_settled = options.range or options.columns or options.skip_rows
         phrase = Phrase(*_WITH_HIDDEN) if is_settled else _WITH_HIDDEN
         notes.add(phrase, "hidden", cells=joined(hidden))
-    return grid, notes
+    return _Sheet(name, grid, int((grid.kinds >= NUMBER).sum()), notes)
 
 
 def _sheet_xml(archive: ZipFile | None, name: str) -> tuple[bytes, bool]:
