@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from importlib import import_module
+
 import numpy as np
 
 from pcastat._core.arrays import Floats
@@ -11,6 +13,12 @@ _SHORTEST_SIDE, _ROWS_A_VECTOR = 150, 10
 # SciPy's LAPACK runs on one Python thread at a time, and NumPy's on all at once.
 _MOST_THREADS = 2
 _WORK_COLUMNS = 16
+
+
+def load_lapack(side: int) -> None:
+    """Load SciPy before work is shared out, as a worker cannot bring its BLAS under the limit."""
+    if side >= _SHORTEST_SIDE:
+        import_module("pcastat._core.scipy_linalg")
 
 
 def leading_eigenpairs(matrices: Floats, count: int, threads: int) -> tuple[Floats, Floats]:

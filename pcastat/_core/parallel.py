@@ -10,7 +10,7 @@ from __future__ import annotations
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -34,9 +34,6 @@ _HOUSEKEEPERS = ("ipykernel", "IPython", "tqdm")
 _ALONE = nullcontext(1)
 _LENDER = threading.Lock()
 _borrowed = threading.local()
-# The limits in force, which any thread may add to until the lender lifts them all.
-_limits: list[Any] = []
-_LIMITING = threading.Lock()
 
 
 class Workers(NamedTuple):
@@ -124,24 +121,21 @@ def _borrow(wanted: int) -> Iterator[int]:
         if _has_company():
             yield 1
             return
-        with _LIMITING:
-            blas = _blas_libraries("scipy.linalg" in sys.modules)
-            _borrowed.count = min((library["num_threads"] for library in blas.info()), default=1)
-            _limits.append(blas.limit(limits=1))
-        yield min(wanted, _borrowed.count)
+        blas = _blas_libraries("scipy.linalg" in sys.modules)
+        _borrowed.count = min((library["num_threads"] for library in blas.info()), default=1)
+        # Only leaving a limit as a context lets other threads set OpenBLAS's again.
+        with ExitStack() as _borrowed.limits:
+            _borrowed.limits.enter_context(blas.limit(limits=1))
+            yield min(wanted, _borrowed.count)
     finally:
-        with _LIMITING:
-            while _limits:
-                _limits.pop().restore_original_limits()
-        _borrowed.count = 1
+        _borrowed.count, _borrowed.limits = 1, None
         _LENDER.release()
 
 
 def extend_limit() -> None:
-    """Hold SciPy's BLAS, just loaded, to one thread for as long as NumPy's is held."""
-    with _LIMITING:
-        if _limits:
-            _limits.append(_blas_libraries(True).limit(limits=1))
+    """Hold SciPy's BLAS, just loaded, to one thread for as long as this thread holds NumPy's."""
+    if limits := getattr(_borrowed, "limits", None):
+        limits.enter_context(_blas_libraries(True).limit(limits=1))
 
 
 def _has_company() -> bool:

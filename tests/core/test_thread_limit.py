@@ -4,9 +4,12 @@ import json
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
+from pcastat._core import parallel
 from tests.support import ROOT
 
 # Notes every BLAS's threads after each thread's first call of a watched function, and at the end.
@@ -78,3 +81,15 @@ def test_a_late_blas_is_held_to_one_thread_and_let_go_again(name):
     assert during
     assert all(threads == [1] * len(after) for threads in during)
     assert set(after) == {2}
+
+
+def test_another_thread_can_set_a_limit_afterwards():
+    with parallel.one_blas_thread(10):
+        pass
+
+    def limited():
+        with threadpool_limits(1, user_api="blas"):
+            return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(limited).result() <= {1}

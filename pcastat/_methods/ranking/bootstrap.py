@@ -14,7 +14,7 @@ import numpy as np
 from pcastat._core.arrays import EPSILON, Flags, Floats, Integers, ones_for_zeros
 from pcastat._core.components import fit_components
 from pcastat._core.conventions import Conventions
-from pcastat._core.eigenpairs import leading_eigenpairs
+from pcastat._core.eigenpairs import leading_eigenpairs, load_lapack
 from pcastat._core.parallel import spans, workers_for
 from pcastat._core.robust import percentiles
 from pcastat._core.scaling import Names, standardized
@@ -53,6 +53,7 @@ def bootstrap_ranks(contest: Contest, n_boot: int, seed: int) -> Integers:
         return np.where(np.isnan(scores.values[:, :1]), 0, contest.ranked(scores))
 
     ranks = np.zeros((n_boot, entrants), dtype=np.min_scalar_type(entrants))
+    load_lapack(width)
     with workers_for(height * width * n_boot) as workers:
         score = _scorer(contest, workers.size)
         for where in progress(spans(n_boot, batch * _BATCHES_A_ROUND), "Bootstrap"):
