@@ -141,6 +141,13 @@ def test_a_workbook_whose_zip_headers_differ_in_their_times(tmp_path):
     assert_towns(read_table(tmp_path / "t.xlsx"))
 
 
+@pytest.mark.parametrize("start", [b"Octave-1-L", b"\x89HDF\r\n", b"\x1f\x8b\x08"])
+def test_octaves_own_formats_are_named(tmp_path, start):
+    (path := tmp_path / "a.mat").write_bytes(start + bytes(200))
+    with pytest.raises(PcastatError, match="Octave's own.*save -v7"):
+        read_table(path)
+
+
 def test_several_matrices_need_a_choice(tmp_path):
     savemat(tmp_path / "two.mat", {"a": np.eye(3), "b": np.arange(6.0).reshape(3, 2)})
     with pytest.raises(PcastatError, match=r"a \(3x3\), b \(3x2\).*variable="):

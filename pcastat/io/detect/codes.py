@@ -10,7 +10,17 @@ from pcastat._document.phrase import Phrase
 from pcastat.io._cells import TEXT
 from pcastat.io._grid import Grid
 from pcastat.io.detect import words
-from pcastat.io.detect.series import are_ids, are_rescaled, are_whole, are_years, is_even, is_serial
+from pcastat.io.detect.series import (
+    are_ids,
+    are_rescaled,
+    are_whole,
+    are_years,
+    goes_on,
+    is_even,
+    is_monotonic,
+    is_serial,
+    run_keys,
+)
 
 ROLE_ROWS = 1000
 """Whether a column of numbers is a variable is settled on this many rows."""
@@ -18,6 +28,8 @@ IDENTIFIERS, ROW_NUMBERS = Phrase("identifiers", "编号"), Phrase("the rows' nu
 DATES, CLASSES = Phrase("dates or parts of dates", "日期"), Phrase("class codes", "类别代码")
 WEIGHTS = Phrase("the rows' weights", "个案权重")
 SAVED = Phrase("results saved by SPSS or a survey site", "SPSS 或问卷平台附加的结果")
+_CODES = Phrase("codes, going by the name", "代码（据列名）")
+_STORED_AS_TEXT = Phrase("codes, as the file stores them as text", "代码（文件中存为文本）")
 _AXIS = Phrase("identifiers, or an axis such as time", "编号，或时间、波长之类的坐标轴")
 _SUMS = Phrase("the sum of the other variables", "其余变量之和")
 # A short run of 1, 2, 3, ... is too easily a measurement, and a long one never is.
@@ -41,6 +53,11 @@ class Column:
     def cells(self) -> list[str]:
         return self.body[:ROLE_ROWS].texts(self.place)
 
+    @property
+    def is_stored_as_text(self) -> bool:
+        is_typed = bool(self.body.stated) and self.place in self.body.written
+        return is_typed and str in map(type, self.body[:ROLE_ROWS].cells(self.place))
+
     @cached_property
     def is_coded(self) -> bool:
         """Whether its values are small whole numbers, with hardly a gap between them."""
@@ -52,7 +69,7 @@ def prove(numeric: list[Column], names: list[str], *, count_rows: bool) -> None:
     """Give the reason to each column that a name or a count shows to be no variable."""
     by_name, leads = {column.name: column for column in numeric}, True
     parts = {name for name in names if name in words.DATE_PART}
-    is_dated = len(parts) > 1 or any(name in words.TIME for name in names)
+    is_dated = len(parts) + any(name in words.TIME for name in names) > 1
     for column, before in zip(numeric, [None, *numeric], strict=False):
         name, values = column.name, column.values
         original = by_name.get(name[1:]) if name[:1] == "Z" else None
@@ -74,19 +91,39 @@ def prove(numeric: list[Column], names: list[str], *, count_rows: bool) -> None:
 
 def _by_name(column: Column, *, leads: bool, is_dated: bool) -> Phrase | None:
     name = column.name
-    if name in words.IDENTIFIER:
-        return IDENTIFIERS if are_whole(column.present) else None
-    if name in words.CLASS and are_whole(values := column.present):
+    if name in words.IDENTIFIER or name in words.CLASS:
+        if name in words.SENTENCE or not are_whole(values := column.present):
+            return None
         most = max(min(_MOST_CLASSES, 0.8 * len(values)), len(values) // 10)
-        return CLASSES if len(set(values)) <= most else None
-    # Computed years can be a hair off, and periods that are counted from 1 still come in order.
-    if name in words.TIME and are_whole(values := column.present.round(3)):
-        is_in_order = leads and values[0] in (0, 1) and np.isin(np.diff(values), (0, 1)).all()
-        return DATES if values.min() >= 1000 or is_in_order else None
+        return (
+            IDENTIFIERS
+            if name in words.IDENTIFIER
+            else CLASSES
+            if len(set(values)) <= most
+            else None
+        )
+    if name in words.TIME:
+        return DATES if _are_periods(column, leads=leads, is_dated=is_dated) else None
+    if name in words.CODE_SUFFIX or name in words.GROUPING:
+        keys = run_keys(column.present)
+        is_repeated = len(keys) > 2 and len(column.present) >= 2 * len(keys)
+        is_sorted = name in words.CODE_SUFFIX and len(keys) >= _LONG_RUN and is_monotonic(keys)
+        return IDENTIFIERS if is_repeated or is_sorted or _count_up(keys) else None
     if name in words.DATE_PART and are_whole(values := column.present):
         is_date = leads or is_dated or name in words.CALENDAR
         return DATES if is_date and 0 <= values.min() <= values.max() <= 53 else None
     return None
+
+
+def _are_periods(column: Column, *, leads: bool, is_dated: bool) -> bool:
+    """Tell dates from lengths of time, under a name such as year."""
+    # Computed years can be a hair off, and quarters are written as 1990.25.
+    if not are_whole(values := column.present.round(3)):
+        return are_years(np.floor(values))
+    is_counted = leads and values[0] in (0, 1) and np.isin(np.diff(values), (0, 1)).all()
+    is_in_order = len(values) >= _LONG_RUN and np.ptp(values) > 2 and goes_on(values)
+    is_calendar = (is_dated or is_in_order) and not column.name.lower().endswith("s")
+    return bool(values.min() >= 1000 or is_counted or is_calendar)
 
 
 def _by_run(column: Column, before: Column | None, names: list[str]) -> Phrase | None:
@@ -111,9 +148,8 @@ def _by_run(column: Column, before: Column | None, names: list[str]) -> Phrase |
         return IDENTIFIERS if is_serial(values) or is_yearly or is_key else None
     if len(values) < _TELLING_RUN or name in words.QUANTITY:
         return None
-    # After a year come months and days, which go on by 1 or start again.
-    goes_on = (steps == 0) | (steps == 1) | (values[1:] == values.min())
-    if before and before.reason == DATES and is_whole and np.ptp(values) > 9 and goes_on.all():
+    # After a year come months and days.
+    if before and before.reason == DATES and is_whole and np.ptp(values) > 9 and goes_on(values):
         return DATES
     is_axis = name and len(values) >= 5 * _PROVING_RUN and is_even(values)
     is_count = _is_count(values, _TELLING_RUN) and (name or values[0] < 2)
@@ -123,6 +159,11 @@ def _by_run(column: Column, before: Column | None, names: list[str]) -> Phrase |
 def _is_count(values: Floats, least: int) -> bool:
     is_run = len(values) >= least and values[-1] - values[0] == len(values) - 1
     return is_run and are_whole(values) and is_even(values)
+
+
+def _count_up(keys: Floats) -> bool:
+    """Recognise a count with gaps in it. A sorted count of events would start at 0."""
+    return len(keys) >= _LONG_RUN and keys.min() > 0 and np.isin(np.diff(keys), (1, 2)).mean() > 0.7
 
 
 def _counts_blocks(column: Column, numeric: list[Column]) -> bool:
@@ -154,20 +195,47 @@ def suspected(variables: list[Column], names: list[str], *, has_key: bool) -> di
             found[column] = _SUMS
         elif is_first and _is_axis(values) and not _is_axis(columns[1].present):
             found[column] = _AXIS
+        elif column.is_stored_as_text:
+            found[column] = _STORED_AS_TEXT
         elif len(values) < 4 or len(columns) < 2 or column.name in words.QUANTITY:
             continue
         elif is_first and _is_key(values, columns[1].present, has_key and bool(column.name)):
             found[column] = IDENTIFIERS
         elif _are_dates(values):
             found[column] = DATES
+        elif _count_up(run_keys(values)):
+            found[column] = IDENTIFIERS
         elif column.is_coded and len(values) >= (2 if is_first else 3) * len(set(values)):
             # Counts have zeros, and 0 and 1 alone are a variable.
             is_key = coded[:at] == columns[:at] and values.min() == 1 < values.max()
             is_alone = coded == [column] and at in (0, len(columns) - 1)
-            is_tail = is_alone and (values.min() <= 1 < values.max() or not column.name)
+            is_tail = (
+                is_alone
+                and not _thins_out(values)
+                and (values.min() <= 1 < values.max() or not column.name)
+            )
             if _follow_a_plan(values) or (2 * len(coded) < len(columns) and (is_key or is_tail)):
                 found[column] = CLASSES
+    for column in columns:
+        if column not in found and _has_name_of_codes(column):
+            found[column] = _CODES
     return found if len(found) < len(columns) or len(found) == 1 else {}
+
+
+def _has_name_of_codes(column: Column) -> bool:
+    name, values = column.name, column.present
+    # 0 and 1 alone are a variable.
+    if not are_whole(values) or values.max() <= 1:
+        return False
+    if name in words.CODE_SUFFIX or name in words.IDENTIFIER:
+        return True
+    return (name in words.NOMINAL or name in words.CLASS) and len(values) >= 2 * len(set(values))
+
+
+def _thins_out(values: Floats) -> bool:
+    """Recognise counts of events, of which the highest are rare."""
+    counts = np.unique(values, return_counts=True)[1]
+    return bool(len(counts) > 5 and counts[-2:].mean() < counts.mean() / 4)
 
 
 def _is_sum(column: Column, variables: list[Column]) -> bool:

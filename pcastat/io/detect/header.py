@@ -10,10 +10,18 @@ from pcastat.io._cells import BLANK, NUMBER, TEXT
 from pcastat.io._grid import Grid, Indices
 from pcastat.io._notes import refusal
 from pcastat.io.detect import words
-from pcastat.io.detect.series import are_ids, are_whole, are_years, is_even, is_serial, stand_apart
+from pcastat.io.detect.series import (
+    are_ids,
+    are_whole,
+    are_years,
+    is_even,
+    is_monotonic,
+    is_serial,
+    stand_apart,
+)
 
 SAMPLE_ROWS = 200
-_MOST_ROWS, _MOST_ROWS_UP = 4, 8
+_MOST_ROWS, _MOST_ROWS_UP, _SHORTEST_AXIS = 4, 8, 10
 _MISTYPED = words.Words(r"\W*\d.*|.?[.,]\d+")
 
 
@@ -77,9 +85,13 @@ def names_columns(grid: Grid, row: int, below: Sample) -> bool:
         return _unless_doubted(grid, row, is_unlike, doubted=not is_headed and is_even(values))
     if is_headed:
         return _numbers_columns(grid, row, columns, below)
-    if has_corner and len(values) and abs(np.sign(np.diff(values)).sum()) == len(values) - 1:
+    if has_corner and len(values) and is_monotonic(values):
         is_named = any(grid.text(row, j) for j in range(columns[0]))
         return is_named or is_serial(values) or stand_apart(values, body)
+    # Wavelengths come in uneven steps too.
+    is_axis = len(values) >= _SHORTEST_AXIS and len(body) > 2 and is_monotonic(values)
+    if is_axis and stand_apart(values, body, 0.9) and not any(map(is_monotonic, body[:3])):
+        return True
     written_whole = not any(re.search(r"[.,]0+$", grid.text(row, j)) for j in columns[:3])
     return written_whole and _are_steps(grid, row, values, body)
 
@@ -116,7 +128,7 @@ def _numbers_columns(grid: Grid, row: int, columns: Indices, below: Sample) -> b
 def _are_steps(grid: Grid, row: int, values: Floats, body: Floats) -> bool:
     """Recognise 0, 1, 2, ... or 400, 410, 420, ... above rows that are nothing of the kind."""
     if len(body) < 3:
-        return is_serial(values) and len(values) >= 10 and not any(map(is_even, body))
+        return is_serial(values) and len(values) >= _SHORTEST_AXIS and not any(map(is_even, body))
     if not is_even(values):
         is_rising = len(values) > 2 and are_whole(values) and (np.diff(values) > 0).all()
         return _unless_doubted(grid, row, False, is_rising and stand_apart(values, body, 0.9))

@@ -40,6 +40,22 @@ def is_serial(values: Floats) -> bool:
     return bool(len(values) > 1 and values[0] in (0, 1) and (np.diff(values) == 1).all())
 
 
+def is_monotonic(values: Floats) -> bool:
+    return bool(abs(np.sign(np.diff(values)).sum()) == len(values) - 1)
+
+
+def goes_on(values: Floats) -> bool:
+    """Say whether values stay, go on by 1 or start again, as months and days do."""
+    steps = np.diff(values)
+    return bool(((steps == 0) | (steps == 1) | (values[1:] == values.min())).all())
+
+
+def run_keys(values: Floats) -> Floats:
+    """Return the number of each run of equal values, or nothing if a number comes back later."""
+    keys: Floats = values[np.diff(values, prepend=np.nan) != 0]
+    return keys if are_ids(keys) else keys[:0]
+
+
 def stand_apart(values: Floats, others: Floats, share: float = 0.5) -> bool:
     """Say whether, in over a share of its columns, a row is of another size than all the others."""
     low, high = np.fmin.reduce(np.abs(others)), np.fmax.reduce(np.abs(others))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pcastat._core.arrays import Floats
+from pcastat._core.arrays import Flags, Floats
 from pcastat._document.phrase import Phrase
 from pcastat._errors import PcastatError
 from pcastat.io._cells import ABSENT, BLANK, NUMBER, PERCENT, UNSAVED, is_number
@@ -10,6 +10,7 @@ from pcastat.io._grid import Grid
 from pcastat.io._notes import Notes, Suspicion, named, refusal
 from pcastat.io.detect.series import are_whole
 
+_ENOUGH_ROWS = 20
 _NINES = [10**digits - 1 for digits in range(1, 10)]
 _SKIPPED = [-1, -2, -3, -7, -8, -98, 66, 77, 88, 96, 97, 98, 777, 888, 997, 998, 7777, 8888]
 _CODES = [*_NINES, *(-n for n in _NINES), *_SKIPPED, 9997, 9998, 32766, 32767, 999.9, -99.9, -999.9]
@@ -96,42 +97,52 @@ class MissingCodes:
     def __init__(self, names: list[str], declared: list[float | str] | None) -> None:
         self._names, self._declared, self._count = names, declared, 0
         self.low, self.high = np.full((2, len(names)), np.nan)
-        self._codes, self._are_whole = np.zeros(len(names)), np.ones(len(names), dtype=bool)
+        self._codes = np.zeros((2, len(names)))
+        """Each column's lowest and highest value that might be a code."""
+        self._are_whole = np.ones(len(names), dtype=bool)
 
     def feed(self, values: Floats) -> None:
-        low, high = np.fmin.reduce(values), np.fmax.reduce(values)
-        is_round = (low < 0) & (low % 100 == 0)
-        for j in np.flatnonzero(np.isin([low, high], _CODES).any(axis=0) | is_round):
-            is_code = np.isin(column := values[:, j], _CODES)
-            if is_round[j] and np.count_nonzero(column == low[j]) > 2:
-                is_code |= column == low[j]
-            self._codes[j] = max([self._codes[j], *np.unique(column[is_code])], key=abs)
-            low[j], high[j] = (
-                f.reduce(column[~is_code], initial=np.nan) for f in (np.fmin, np.fmax)
-            )
+        low, high = ends = np.array([np.fmin.reduce(values), np.fmax.reduce(values)])
+        is_round = (ends < 0) & (ends % 100 == 0)
+        # Once other values have come near it, 999 is a number like them.
+        is_open = ~(self.high > self.low) | (self._count < _ENOUGH_ROWS) | self._judge(ends)[1]
+        for j in np.flatnonzero(((np.isin(ends, _CODES) | is_round) & is_open).any(axis=0)):
+            levels, counts = np.unique(values[:, j], return_counts=True)
+            is_code = np.isin(levels, _CODES)
+            is_code[0] |= is_round[0, j] and counts[0] > 2
+            codes, others = [*self._codes[:, j], *levels[is_code]], levels[~is_code]
+            self._codes[:, j] = min(codes), max(codes)
+            ends[:, j] = [f.reduce(others, initial=np.nan) for f in (np.fmin, np.fmax)]
         self._count += len(values)
         self.low, self.high = np.fmin(self.low, low), np.fmax(self.high, high)
         self._are_whole &= ~(np.floor(values[:50]) < values[:50]).any(axis=0)
+
+    def _judge(self, codes: Floats) -> tuple[Flags, Flags]:
+        """Say in which columns a value is nearly sure to be a code, and where at least likely."""
+        low, high = self.low, self.high
+        reach, size = np.fmax(np.abs(low), np.abs(high)), np.abs(codes)
+        is_scale = self._are_whole & (reach <= 10) & (high > low)
+        is_sure = (size > 90) & (is_scale | ((codes < 0) & (low >= 0)))
+        is_sure |= (size > 900) & (size / 50 > reach) & (high > low)
+        # Counts start at 0 too, and have long tails.
+        are_answers = is_scale & ((low >= 1) | ((low == 0) & (high == 1) & (codes > 0)))
+        is_off_scale = (
+            are_answers & ((codes < 0) | (codes > high + 3)) & (self._count >= _ENOUGH_ROWS)
+        )
+        return is_sure, is_sure | is_off_scale | ((size > 90) & (size / 4 > reach))
 
     def finish(self, notes: Notes) -> None:
         """Refuse a code that is nearly sure to be one, and warn of one that is likely."""
         if self._declared == [] or self._count < 6:
             return
         codes, low, high = self._codes, self.low, self.high
-        reach = np.fmax(np.abs(low), np.abs(high))
-        is_scale = self._are_whole & (reach <= 10) & (high > low)
-        is_sure = (np.abs(codes) > 90) & (is_scale | ((codes < 0) & (low >= 0)))
-        is_sure |= (np.abs(codes) > 900) & (np.abs(codes) / 50 > reach) & (high > low)
-        is_likely = (np.abs(codes) > 90) & (np.abs(codes) / 4 > reach)
-        is_likely |= (
-            is_scale & (low >= 1) & (self._count >= 20) & ((codes < 0) | (codes > high + 3))
-        )
-        for code in np.unique(codes[is_sure | is_likely]):
-            found = np.flatnonzero((is_sure | is_likely) & (codes == code))
+        is_sure, is_likely = self._judge(codes)
+        for code in np.unique(codes[is_likely]):
+            found = np.flatnonzero((is_likely & (codes == code)).any(axis=0))
             names, span = (
                 named(self._names[j] for j in found),
                 (low[found].min(), high[found].max()),
             )
             notes.append(_CODE.format(code=code, names=names, low=span[0], high=span[1]))
-            if is_sure[found].any() and self._declared is None:
+            if is_sure[codes == code].any() and self._declared is None:
                 raise PcastatError(notes[-1])

@@ -20,7 +20,8 @@ class Words:
 
 
 IDENTIFIER = Words(
-    r"(.*[ _.])?(id|(?<!of[ _.])code)|(id|code|codigo)[ _.].*"
+    r"(.*[ _.])?(id|identifier|(?<!of[ _.])code)|(id|code|codigo)[ _.].*"
+    r"|(case|sample|subj(ect)?|participant|respondent|patient)[ _.]?(id|no|nr|num|number)"
     r"|(.*[ _.])?(fips|siruta|insee|ibge|geoid|codgeo|adcode|stkcd|plz|isbn|(u|p|hh)id|idcode|seqn)"
     r"|(?-i:[Cc]od[ _.].*|.*_cod)|(?-i:.*[a-z](Id|ID|Code)|[iI]d[A-Z].*)"
     r"|(.* )?n[or]\.|#|s/n|unnamed: ?\d+|row[ ._]?names?|zip(code)?|post(code|al.*)"
@@ -28,17 +29,33 @@ IDENTIFIER = Words(
 )
 CLASS = Words(
     r"(.*[ _.])?(class(es?)?|cls|clase|grou?p[eo]?|gruppe|cluster|species|type|kind|category)"
-    r"|(.*[ _.])?labels?|cultivar|treatment|block|batch|_merge|处理"
+    r"|(.*[ _.])?labels?|cultivar|treatment|block|batch|stratum|grp|trt|_merge|处理"
     r"|.*(类别|类型|分类|种类|组别|分组|标签)"
 )
+SENTENCE = Words(r"([^ .]+[ .]+){3}.+|.*我.*|.*[^ -~]{9}.*")
+"""A questionnaire's item may end in any word, as in "I like to work in a group"."""
+_WORD_IN_ID = r".*([aiouv]|ac|lip|sol|val|hum|rap|[bdg]r)id|[bklm]id"
+CODE_SUFFIX = Words(rf"(?!({_WORD_IN_ID})\d?$|.*of[ _.]code).*(id|code)\d?|.*([ _.]key|(?-i:Key))")
+"""Such as townid, but not acid, lipid or Madrid."""
+NOMINAL = Words(
+    r"sex[eo]?|gender|race|ethnic(ity)?|religion|marital.*|occupation|sector|industry|region|zone"
+    r"|site|variety|breed|cause|season|status|treat|groups|class\d|.*type|year|yr|month"
+    r"|[^我]*(性别|民族|职业|专业|行业|地区|区域|省份|品种|班级|婚姻状况)([(（].*)?[?？:：]?"
+)
+"""Whole numbers under these names are most often codes, though some people analyse them."""
 TIME = Words(
-    r"(years?|yr|(.*[ _])?date|ani?|anul|a(nn?|ñ)o|ann[ée]e|jahr|年份?"
+    r"(years?|yr|(.*[ _.])?date|(?-i:.*[a-z]Date)|ani?|anul|a(nn?|ñ)o|ann[ée]e|jahr|年份?"
     r"|(统计|会计)?年度|日期)\s*([(（].*)?"
 )
 CALENDAR = Words(r"quarter|weekday|月份|季度|星期")
 DATE_PART = Words(rf"{CALENDAR}|month|day|week|hour|mois|jour|mes|d[ií]a|monat|月|日")
 """Apart from those of the calendar, these can be lengths of time too."""
 UNIT_OF_STUDY = Words(r"obs|observation|case|sample|subject|participant|respondent|patient|point")
+GROUPING = Words(
+    rf"{UNIT_OF_STUDY}|subj|person|individual|animal|family|household|firm|company|school|hospital"
+    r"|plot|station|country|state|province|county|district|city|town"
+)
+"""What a run of rows may belong to. Family and patient can be scales too."""
 ROW_NOUN = Words(
     rf"(.*[ _])?({UNIT_OF_STUDY}|no|nr|num|number|index|idx|row|name|label|firm|station|item|region"
     r"|city|country|province|company|student|site|month|day|period|indicator)s?"
@@ -51,7 +68,10 @@ QUANTITY = Words(
     r"|.*([龄量率度数额值价重长高温距积比]|得分|评分|收入|人口)|[xyv]\d*|.*[(（].*[)）]"
 )
 """Names of what is measured, even where it happens to run 1, 2, 3, ..."""
-WEIGHTS = Words(r".*wgt\d?|[pfa]_?weight|(sampl(e|ing)|survey|case)[ _]?weight|抽样权重|权数")
+WEIGHTS = Words(
+    r"(?!body|brain|birth).*wgt\d?|[pfa]_?weight|(sampl(e|ing)|survey|case)[ _]?weight"
+    r"|抽样权重|权数"
+)
 SAVED = Words(r"FAC\d+_\d+|filter_\$|(?-i:(ZPR|ZRE|QCL|MAH)_\d+)|所用时间|答题时长")
 PROGRAM_MARK = Words(r"Response ?Id|submitdate|(?-i:PRED1)")
 ADDED = Words(r"Status|Progress|Duration..in.sec.*|Finished|LocationL.*|lastpage|seed|(PRED|RES)\d")

@@ -22,6 +22,7 @@ from pcastat.io.formats.r import load_r
 Array = np.ndarray[Any, Any] | pd.DataFrame
 
 _COMPRESSED = 15
+_OCTAVE = b"Octave-1", b"\x89HDF", b"\x1f\x8b"  # save -binary, -hdf5 and -z.
 _ARRAYS = Advice("The arrays read are {names}", "读取的数组：{names}")
 _OTHER_ARRAYS = Phrase("Set aside {names}", "未读取 {names}")
 
@@ -46,6 +47,12 @@ def read_arrays(path: Path) -> dict[str, Array]:
 def _load_matlab(path: Path) -> Any:
     from scipy.io import matlab
 
+    with path.open("rb") as file:
+        if file.read(8).startswith(_OCTAVE):
+            raise refusal(
+                f"{path.name} is in a format of Octave's own. Save it there with save -v7.",
+                f"{path.name} 是 Octave 自有的格式。请在 Octave 中用 save -v7 重新保存。",
+            )
     version = matlab.matfile_version(str(path))[0]
     if version == 1:
         _limits.require_unpacked(path, sum(_unpacked_sizes(path)), _limits.MOST_BYTES)
@@ -132,9 +139,11 @@ def read_variables(path: Path, options: Options, notes: Notes) -> pd.DataFrame:
             "matrix or vector, or several with equally many rows.",
             f"{path.name} 中有 {_listed(arrays)}。请用 variable= 指定一个或行数相同的几个数组。",
         )
-    # Beside a square matrix, a vector is more likely its means or a right-hand side.
+    # Beside a square matrix, a vector is more likely its means or a right-hand side. A table with
+    # named columns is complete without one.
     first = arrays[names[0]]
-    is_doubt = names[1:] and not options.variable and first.shape == (len(first), len(first))
+    is_complete = isinstance(first, pd.DataFrame) or first.shape == (len(first), len(first))
+    is_doubt = names[1:] and not options.variable and is_complete
     read = _listed({name: arrays[name] for name in names})
     notes.add(
         Suspicion(*_ARRAYS) if is_doubt else _ARRAYS, "variable" if names[1:] else "", names=read
