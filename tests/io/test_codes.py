@@ -31,6 +31,7 @@ def text_with(name, values, place=2):
     [
         ("firm", BLOCKS),
         ("townid", BLOCKS),
+        ("statefip", BLOCKS),
         ("patient", WITH_GAPS),
         ("Area_key", np.sort(SCATTERED)),
         ("Sample Number", SCATTERED),
@@ -53,6 +54,7 @@ def test_a_name_and_values_that_agree_set_a_column_aside(read, name, values):
     [
         ("set", WITH_GAPS),
         ("schid", SCATTERED),
+        ("ticketno", 17 * SCATTERED),
         ("race", FEW),
         ("SEX", FEW % 2 + 1),
         ("2、您的专业（单选）", FEW),
@@ -70,6 +72,7 @@ def test_a_name_or_values_alone_raise_a_doubt(read, name, values):
     ("name", "values"),
     [
         ("Madrid", SCATTERED),
+        ("SeedNum", SCATTERED),
         ("uric acid", np.sort(SCATTERED)),
         ("patient", FEW),
         ("age", WITH_GAPS - 80),

@@ -34,6 +34,7 @@ _AXIS = Phrase("identifiers, or an axis such as time", "编号，或时间、波
 _SUMS = Phrase("the sum of the other variables", "其余变量之和")
 # A short run of 1, 2, 3, ... is too easily a measurement, and a long one never is.
 _TELLING_RUN, _LONG_RUN, _PROVING_RUN, _MOST_CLASSES = 6, 20, 40, 10
+_LARGE_NUMBER = 10_000
 
 
 class Column:
@@ -229,6 +230,8 @@ def _has_name_of_codes(column: Column) -> bool:
         return False
     if name in words.CODE_SUFFIX or name in words.IDENTIFIER:
         return True
+    if name in words.NUMBER_SUFFIX:
+        return bool(np.median(values) > _LARGE_NUMBER)
     return (name in words.NOMINAL or name in words.CLASS) and len(values) >= 2 * len(set(values))
 
 

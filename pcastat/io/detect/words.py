@@ -35,8 +35,12 @@ CLASS = Words(
 SENTENCE = Words(r"([^ .]+[ .]+){3}.+|.*我.*|.*[^ -~]{9}.*")
 """A questionnaire's item may end in any word, as in "I like to work in a group"."""
 _WORD_IN_ID = r".*([aiouv]|ac|lip|sol|val|hum|rap|[bdg]r)id|[bklm]id"
-CODE_SUFFIX = Words(rf"(?!({_WORD_IN_ID})\d?$|.*of[ _.]code).*(id|code)\d?|.*([ _.]key|(?-i:Key))")
+CODE_SUFFIX = Words(
+    rf"(?!({_WORD_IN_ID})\d?$|.*of[ _.]code).*(id|code|fips?)\d?|.*([ _.]key|(?-i:Key))"
+)
 """Such as townid, but not acid, lipid or Madrid."""
+NUMBER_SUFFIX = Words(r".{3,}(no|nr)|(?-i:.*[a-z]Num(ber)?)")
+"""Such as ticketno. Small values under these names are counts."""
 NOMINAL = Words(
     r"sex[eo]?|gender|race|ethnic(ity)?|religion|marital.*|occupation|sector|industry|region|zone"
     r"|site|variety|breed|cause|season|status|treat|groups|class\d|.*type|year|yr|month"
