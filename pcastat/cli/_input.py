@@ -50,36 +50,29 @@ def _missing_values(text: str) -> list[str]:
     return [] if text == "none" else read_names(text)
 
 
+def _listed(read: Callable[[str], object], help: str, metavar: str = "LIST") -> dict[str, Any]:
+    """Return the settings of a list's option. Repeating it adds to the list."""
+
+    def join(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> object:
+        return read(",".join(texts)) if texts else None
+
+    return {"multiple": True, "callback": join, "metavar": metavar, "help": help}
+
+
 # Each is the keyword of `read_table` of that name.
 _READER_OPTIONS: dict[str, dict[str, Any]] = {
     "sheet": {"metavar": "NAME", "help": "A workbook's sheet, by name or number."},
     "range": {"metavar": "A1:F20", "help": "The cells to read."},
-    "skip_rows": {
-        "metavar": "LIST",
-        "type": read_names,
-        "help": "Rows to leave out, as in 2,15:17.",
-    },
-    "header": {"metavar": "ROW", "type": _header, "help": "The row or rows of names, or none."},
-    "label": {"metavar": "LIST", "type": _label, "help": "The columns of row labels, or none."},
-    "columns": {
-        "metavar": "LIST",
-        "type": read_names,
-        "help": "The variables, as in GDP,Rent or B:E.",
-    },
+    "skip_rows": _listed(read_names, "Rows to leave out, as in 2,15:17."),
+    "header": _listed(_header, "The row or rows of names, or none.", "ROW"),
+    "label": _listed(_label, "The columns of row labels, or none."),
+    "columns": _listed(read_names, "The variables, as in GDP,Rent or B:E."),
     "transpose": {"is_flag": True, "help": "The file has one variable to a row."},
     "encoding": {"metavar": "NAME", "help": "A text file's encoding, such as gbk."},
     "delimiter": {"metavar": "MARK", "help": "What separates fields: a character, tab or space."},
     "decimal": {"metavar": "MARK", "help": "The decimal mark: a point or a comma."},
-    "variable": {
-        "metavar": "LIST",
-        "type": read_names,
-        "help": "The arrays of a .mat or .rds file.",
-    },
-    "missing_values": {
-        "metavar": "LIST",
-        "type": _missing_values,
-        "help": "Codes that mean missing, as in 9999,-99, or none.",
-    },
+    "variable": _listed(read_names, "The arrays of a .mat or .rds file."),
+    "missing_values": _listed(_missing_values, "Codes that mean missing, as in 9999,-99, or none."),
 }
 _MATRIX_OPTIONS = (
     click.option("--n-obs", type=float, metavar="N", help="The number of rows behind --corr."),

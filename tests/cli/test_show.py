@@ -56,3 +56,22 @@ def test_the_variables_of_a_file_without_a_header_have_names(bare, arguments):
     assert result.exit_code == 0
     assert "named x1, x2" in result.stderr
     assert arguments[-1] in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("option", "first", "second"),
+    [
+        ("--label", "town", "year"),
+        ("--columns", "a", "c"),
+        ("--missing-values", "7", "8"),
+        ("--skip-rows", "2", "4"),
+    ],
+)
+def test_a_repeated_option_adds_to_its_list(tmp_path, option, first, second):
+    path = tmp_path / "towns.csv"
+    path.write_text(
+        "town,year,a,b,c\nEly,2020,1,7,3\nRye,2021,4,5,8\nAyr,2020,2,6,1\nEye,2021,5,2,4"
+    )
+    repeated = run("show", path, option, first, option, second).stdout
+    assert repeated == run("show", path, option, f"{first},{second}").stdout
+    assert repeated != run("show", path, option, second).stdout
