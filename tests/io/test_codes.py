@@ -36,6 +36,7 @@ def text_with(name, values, place=2):
         ("Area_key", np.sort(SCATTERED)),
         ("Sample Number", SCATTERED),
         ("CASEID", SCATTERED),
+        ("国民经济行业分类代码", SCATTERED),
         ("trt", FEW),
         ("year", np.tile(np.arange(81, 87), 10)),
         ("date", 1990 + np.arange(HEIGHT) / 4),
@@ -86,6 +87,20 @@ def test_a_name_or_values_alone_raise_a_doubt(read, name, values):
 )
 def test_a_measurement_stays_without_a_warning(read, name, values):
     assert_array_equal(read(text_with(name, values))[name], values)
+
+
+def test_a_long_panel_that_starts_with_one_unit(read):
+    frame = pd.DataFrame(np.random.default_rng(4).normal(size=(4500, 2)), columns=["a", "b"])
+    frame.insert(1, "station", np.repeat([54511, 58362, 59287], 1500))
+    with pytest.warns(PcastatWarning, match="station"):
+        assert list(read(frame.to_csv(index=False)).columns) == ["a", "b"]
+
+
+def test_a_wide_table_has_its_codes_doubted(read):
+    frame = pd.DataFrame(np.random.default_rng(5).normal(size=(HEIGHT, 300))).add_prefix("gene")
+    frame.insert(4, "race", FEW)
+    with pytest.warns(PcastatWarning, match="Kept 'race'"):
+        read(frame.to_csv(index=False))
 
 
 def test_counts_that_thin_out_are_no_classes(read):

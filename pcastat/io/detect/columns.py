@@ -16,6 +16,7 @@ from pcastat.io.detect import codes, words
 from pcastat.io.detect.codes import Column
 from pcastat.io.detect.layout import Layout
 from pcastat.io.detect.series import are_years, is_serial
+from pcastat.io.detect.suspects import suspected
 
 _SURE_RUN = 11
 _READING = words.Words(r"\d+(\.\d+)?(/\d+|[°'′].{0,12}| ?[分秒岁次个人元%])")
@@ -232,7 +233,7 @@ def _doubt(
     if not variables:
         return
     is_key = len(labels) == 1 and labels[0].place < variables[0].place
-    suspects = codes.suspected(variables, names, has_key=is_key and _distinct_share(labels[0]) == 1)
+    suspects = suspected(variables, names, has_key=is_key and _distinct_share(labels[0]) == 1)
     for reason in dict.fromkeys(suspects.values()):
         if options.label is not False or reason == codes.CLASSES:
             group = [column for column in suspects if suspects[column] == reason]

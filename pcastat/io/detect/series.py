@@ -4,6 +4,9 @@ import numpy as np
 
 from pcastat._core.arrays import Floats
 
+# A short run of 1, 2, 3, ... is too easily a measurement, and a long one never is.
+TELLING_RUN, LONG_RUN = 6, 20
+
 
 def are_whole(values: Floats) -> bool:
     return bool(values.size and np.isfinite(values).all() and (np.trunc(values) == values).all())
@@ -54,6 +57,11 @@ def run_keys(values: Floats) -> Floats:
     """Return the number of each run of equal values, or nothing if a number comes back later."""
     keys: Floats = values[np.diff(values, prepend=np.nan) != 0]
     return keys if are_ids(keys) else keys[:0]
+
+
+def count_up(keys: Floats) -> bool:
+    """Recognise a count with gaps in it. A sorted count of events would start at 0."""
+    return len(keys) >= LONG_RUN and keys.min() > 0 and np.isin(np.diff(keys), (1, 2)).mean() > 0.7
 
 
 def stand_apart(values: Floats, others: Floats, share: float = 0.5) -> bool:

@@ -34,7 +34,7 @@ CLASS = Words(
 )
 SENTENCE = Words(r"([^ .]+[ .]+){3}.+|.*我.*|.*[^ -~]{9}.*")
 """A questionnaire's item may end in any word, as in "I like to work in a group"."""
-_WORD_IN_ID = r".*([aiouv]|ac|lip|sol|val|hum|rap|[bdg]r)id|[bklm]id"
+_WORD_IN_ID = r".*([aiouv]|ac|lip|sol|val|hum|rap|rig|[bdg]r)id|[bklm]id"
 CODE_SUFFIX = Words(
     rf"(?!({_WORD_IN_ID})\d?$|.*of[ _.]code).*(id|code|fips?)\d?|.*([ _.]key|(?-i:Key))"
 )
