@@ -77,7 +77,8 @@ def _has_name_of_codes(column: Column) -> bool:
         return True
     if name in words.NUMBER_SUFFIX:
         return bool(np.median(values) > _LARGE_NUMBER)
-    return (name in words.NOMINAL or name in words.CLASS) and len(values) >= 2 * len(set(values))
+    are_few = column.is_coded or len(values) >= 2 * len(set(values))
+    return are_few and (name in words.NOMINAL or name in words.CLASS)
 
 
 def _thins_out(values: Floats) -> bool:

@@ -36,14 +36,14 @@ SENTENCE = Words(r"([^ .]+[ .]+){3}.+|.*我.*|.*[^ -~]{9}.*")
 """A questionnaire's item may end in any word, as in "I like to work in a group"."""
 _WORD_IN_ID = r".*([aiouv]|ac|lip|sol|val|hum|rap|rig|[bdg]r)id|[bklm]id"
 CODE_SUFFIX = Words(
-    rf"(?!({_WORD_IN_ID})\d?$|.*of[ _.]code).*(id|code|fips?)\d?|.*([ _.]key|(?-i:Key))"
+    rf"(?!({_WORD_IN_ID})_?\d?$|.*of[ _.]code).*(id|code|fips?)_?\d?|.*([ _.]key|(?-i:Key))"
 )
 """Such as townid, but not acid, lipid or Madrid."""
 NUMBER_SUFFIX = Words(r".{3,}(no|nr)|(?-i:.*[a-z]Num(ber)?)")
 """Such as ticketno. Small values under these names are counts."""
 NOMINAL = Words(
     r"sex[eo]?|gender|race|ethnic(ity)?|religion|marital.*|occupation|sector|industry|region|zone"
-    r"|site|variety|breed|cause|season|status|treat|groups|class\d|.*type|year|yr|month"
+    r"|site|variety|breed|cause|season|status|treat|groups|class\d|.*type|(birth.?)?(year|yr)|month"
     r"|[^我]*(性别|民族|职业|专业|行业|地区|区域|省份|品种|班级|婚姻状况)([(（].*)?[?？:：]?"
 )
 """Whole numbers under these names are most often codes, though some people analyse them."""
