@@ -159,3 +159,10 @@ def test_a_first_curve_far_above_others_that_rise_too_is_data(read):
     curves[0] *= 50
     with pytest.warns(PcastatWarning, match="Kept row 1"):
         assert len(read(pd.DataFrame(curves).to_csv(index=False, header=False))) == 9
+
+
+def test_a_first_row_that_grows_far_above_the_others_is_data(read):
+    rows = np.random.default_rng(6).normal(5, 1, (6, 12)).round(2)
+    rows[0] = (3000 * 1.09 ** np.arange(12)).round(2)
+    with pytest.warns(PcastatWarning, match="Kept row 1"):
+        assert_array_equal(read(pd.DataFrame(rows).to_csv(index=False, header=False)), rows)

@@ -88,8 +88,8 @@ def names_columns(grid: Grid, row: int, below: Sample) -> bool:
     if has_corner and len(values) and is_monotonic(values):
         is_named = any(grid.text(row, j) for j in range(columns[0]))
         return is_named or is_serial(values) or stand_apart(values, body)
-    # Wavelengths come in uneven steps too.
-    is_axis = len(values) >= _SHORTEST_AXIS and len(body) > 2 and is_monotonic(values)
+    # A spectrometer's steps drift, though far less than a growing economy's.
+    is_axis = len(values) >= _SHORTEST_AXIS and len(body) > 2 and is_even(values, slack=0.25)
     if is_axis and stand_apart(values, body, 0.9) and not any(map(is_monotonic, body[:3])):
         return True
     written_whole = not any(re.search(r"[.,]0+$", grid.text(row, j)) for j in columns[:3])
