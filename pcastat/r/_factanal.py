@@ -146,11 +146,10 @@ def factanal(
 
 
 def _warn_of_empty_factors(fit: Factors) -> None:
-    omitted, statistic = fit.empty_discrepancy, fit.test().statistic
-    if omitted < _NEGLIGIBLE_DISCREPANCY:
+    if (omitted := fit.empty_discrepancy) < _NEGLIGIBLE_DISCREPANCY:
         return
     figures = f"an objective of {fit.discrepancy - omitted:.6g}"
-    if statistic is not None:
+    if (statistic := fit.test().statistic) is not None:
         figures += f" and a chi-square of {statistic - fit.bartlett_multiplier * omitted:.2f}"
     warn(
         f"R counts an empty factor as if it improved the fit, and so gives {figures} for this "

@@ -21,6 +21,7 @@ from pcastat.io.detect.series import (
     is_even,
     is_monotonic,
     is_serial,
+    never_skips,
     run_keys,
 )
 
@@ -120,7 +121,7 @@ def _are_periods(column: Column, *, leads: bool, is_dated: bool) -> bool:
     # Computed years can be a hair off, and quarters are written as 1990.25.
     if not are_whole(values := column.present.round(3)):
         return are_years(np.floor(values))
-    is_counted = leads and values[0] in (0, 1) and np.isin(np.diff(values), (0, 1)).all()
+    is_counted = leads and values[0] in (0, 1) and never_skips(values)
     is_in_order = len(values) >= LONG_RUN and np.ptp(values) > 2 and goes_on(values)
     is_calendar = (is_dated or is_in_order) and not column.name.lower().endswith("s")
     return bool(values.min() >= 1000 or is_counted or is_calendar)
@@ -164,7 +165,7 @@ def _is_count(values: Floats, least: int) -> bool:
 def _counts_blocks(column: Column, numeric: list[Column]) -> bool:
     """Recognise 1, 1, ..., 2, 2, ... as the only codes beside measurements."""
     values, others = column.values, [other for other in numeric if other is not column]
-    is_in_order = values[0] >= 1 and column.is_coded and np.isin(np.diff(values), (0, 1)).all()
+    is_in_order = values[0] >= 1 and column.is_coded and never_skips(values)
     if not is_in_order or len(values) < max(_PROVING_RUN, 10 * len(set(values))):
         return False
     # Beside whole numbers, the start of a long table may be that of a grid of coordinates.

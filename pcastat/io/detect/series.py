@@ -47,6 +47,11 @@ def is_monotonic(values: Floats) -> bool:
     return bool(abs(np.sign(np.diff(values)).sum()) == len(values) - 1)
 
 
+def never_skips(values: Floats) -> bool:
+    """Say whether values only stay or go on by 1."""
+    return bool(np.isin(np.diff(values), (0, 1)).all())
+
+
 def goes_on(values: Floats) -> bool:
     """Say whether values stay, go on by 1 or start again, as months and days do."""
     steps = np.diff(values)

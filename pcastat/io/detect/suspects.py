@@ -99,7 +99,7 @@ def _follow_a_plan(codes: Floats) -> bool:
     if len(levels) < 2 or len(codes) < 6 or counts.min() < 2 or is_binary:
         return False
     periods = range(2, min(len(codes) // 2, 60) + 1)
-    is_in_runs = len(codes) > 8 and np.count_nonzero(np.diff(codes)) < len(levels)
+    is_in_runs = len(codes) > 8 and len(run_keys(codes)) > 0
     return bool(is_in_runs or any((codes[k:] == codes[:-k]).all() for k in periods))
 
 
