@@ -99,7 +99,8 @@ def _read_part(table: Table, empty: pd.DataFrame, read: _Reader, is_end: bool) -
     """Read a part. It cannot know what the others hold, so a doubt about its rows is a refusal."""
     table, notes, frames = copy.copy(table), Notes(), []
     with suppress(ReadAgain):
-        for part in table.parts(as_asked(read(), table.options), notes, is_end=is_end):
+        blocks = as_asked(read(), table.options, is_end=is_end)
+        for part in table.parts(blocks, notes, is_end=is_end):
             frames.append(part.as_frame())
     for doubt in (note for note in notes if isinstance(note, Doubt)):
         raise refusal(

@@ -58,13 +58,14 @@ def open_cells(path: Path, options: Options, notes: Notes, *, stream: bool) -> I
     return TextFile(path, options, notes).parse(path.open("rb"))
 
 
-def as_asked(blocks: Iterable[Grid], options: Options) -> Iterator[Grid]:
+def as_asked(blocks: Iterable[Grid], options: Options, *, is_end: bool = True) -> Iterator[Grid]:
     """Yield the cells that the user's options leave, with the user's words for missing values."""
     rows, columns = range_slices(options.range or "A1")
     skipped, stop = np.array(options.skip_rows or [], int) - 1, rows.stop or np.inf
     marks = [mark for mark in options.missing_values or () if isinstance(mark, str)]
+    last = -1
     for block in filter(len, blocks):
-        places = block.places
+        places, last = block.places, block.places[-1]
         grid = block[(rows.start <= places) & (places < stop) & ~np.isin(places, skipped)]
         grid = grid.cropped(columns) if options.range else grid
         if marks:
@@ -72,5 +73,13 @@ def as_asked(blocks: Iterable[Grid], options: Options) -> Iterator[Grid]:
                 grid.kinds[grid.strings(j).to_pandas().isin(marks), j] = MISSING
         if len(grid):
             yield grid
-        if places[-1] + 1 >= stop:
+        if last + 1 >= stop:
             return
+    # A run such as 15:999 may overshoot, but a row of its own is mistyped.
+    if is_end and len(strays := skipped[(skipped > last) & ~np.isin(skipped - 1, skipped)]):
+        raise refusal(
+            "skip_rows= names row {row}, but the file ends at row {last}. Correct the number.",
+            "skip_rows= 指定了第 {row} 行，但文件只有 {last} 行。请更正行号。",
+            row=strays[0] + 1,
+            last=last + 1,
+        )

@@ -271,9 +271,28 @@ def test_a_table_of_nothing_but_near_numbers_names_a_cell(read):
         read(lines("site,a,b", "x,1.5±0.1,2.5±0.2", "y,3.5±0.1,4.5±0.2"))
 
 
+def test_a_skipped_row_past_the_end_is_refused_unless_a_run_overshoots(read):
+    with pytest.raises(PcastatError, match="names row 70, but the file ends at row 7"):
+        read(CLEAN, skip_rows=[2, 70])
+    assert_array_equal(read(CLEAN, skip_rows="6:999"), X[:4])
+
+
+@pytest.mark.parametrize("name", ["mean", "平均分", "Rank", "名次", "tel"])
+def test_a_last_column_of_means_ranks_or_telephone_numbers_is_doubted(read, name):
+    rng = np.random.default_rng(0)
+    x = rng.uniform(50, 99, (12, 3)).round(1)
+    ranks, numbers = (-x.sum(1)).argsort().argsort() + 1, rng.integers(10**10, 2 * 10**10, 12)
+    last = {"Rank": ranks, "名次": ranks, "tel": numbers}.get(name, x.mean(1).round(1))
+    rows = (f"s{i},{a},{b},{c},{last[i]}" for i, (a, b, c) in enumerate(x))
+    with pytest.warns(PcastatWarning, match=f"Kept '{name}' among the variables"):
+        assert read(lines(f"pupil,a,b,c,{name}", *rows)).shape == (12, 4)
+
+
 def test_a_column_of_sums_is_doubted(read):
     x = np.c_[AMOUNTS, AMOUNTS.sum(axis=1)]
-    with pytest.warns(PcastatWarning, match="Kept '总分' .* the sum of the other variables"):
+    with pytest.warns(
+        PcastatWarning, match="Kept '总分' .* the sum or the mean of the other variables"
+    ):
         read(lines("a,b,c,d,总分", *as_lines(x)))
     assert read(lines("a,b,c,总分", *as_lines(AMOUNTS))).shape == (30, 4)
 

@@ -120,7 +120,9 @@ def _with_values(grid: Grid, layout: Layout) -> Indices:
 def _tags(body: Grid, layout: Layout) -> dict[int, str]:
     """Return the labels that could name a summary, without spaces, by row."""
     worded = np.flatnonzero((body.kinds[:, : len(layout.names)] == TEXT).any(axis=0)).tolist()
-    columns, tags = worded[: max(1, min(3, layout.sample.measured[0]))], dict[int, str]()
+    first, tags = layout.sample.measured[0], dict[int, str]()
+    # Other cells may stand to the left of the table, and its labels next to its numbers.
+    columns = sorted({*worded[: max(1, min(3, first))], *({first - 1} & {*worded})})
     for j in [INDEX] if INDEX in body.written else reversed(columns):
         from pyarrow import compute
 

@@ -17,8 +17,8 @@ STATISTICS = [words.MEAN, *[words.SPREAD] * 4, words.HIGH, words.LOW]
 """The names of a mean, two variances, two deviations, a maximum and a minimum."""
 SLACK = 0.002
 """Published totals are often those of the unrounded figures."""
-_NO_COINCIDENCE, _RARE = 1e-7, 3e-3
-_EXACT, _MOST_COLUMNS, _LONGEST_RUN, _MOST_ABOVE = 1e-8, 0.8, 199, 6
+NO_COINCIDENCE, _ODD, RARE = 1e-7, 1e-4, 3e-3
+_EXACT, _MOST_COLUMNS, LONGEST_RUN, _MOST_ABOVE, MOST_STATISTICS = 1e-8, 0.8, 199, 6, 4
 
 
 class Row(NamedTuple):
@@ -53,13 +53,13 @@ def tally(values: Floats) -> Group:
     return Group(present, total, np.einsum("ij,ij->j", values, values), low, high)
 
 
-def _last_places(values: Floats) -> Floats:
+def last_places(values: Floats) -> Floats:
     """Return the unit of each value's last decimal."""
     units = 10.0 ** -np.arange(11)
-    counts = values[:, None] / units
+    counts = values[..., None] / units
     is_whole = np.abs(counts - counts.round()) <= 1e-13 * np.abs(counts)
-    is_whole[:, -1] = True
-    return np.asarray(units[is_whole.argmax(axis=1)])
+    is_whole[..., -1] = True
+    return np.asarray(units[is_whole.argmax(axis=-1)])
 
 
 def _agreement(values: Floats, expected: Floats, units: Floats) -> tuple[np.ndarray, Floats]:
@@ -74,7 +74,7 @@ def adds_up(row: Row, group: Group) -> Proof:
     misses = np.abs(row.values - group.total)
     if not (misses <= SLACK * np.abs(row.values) + 0.5).any():
         return None
-    units = _last_places(row.values)
+    units = last_places(row.values)
     agrees, share = _agreement(row.values, np.where(group.present, group.total, np.nan), units)
     least = np.clip(np.isfinite(misses).sum(), 1, 2)
     if row.tag in words.SUM:  # A row of totals adds up the amounts, but not the rates.
@@ -91,8 +91,8 @@ def adds_up(row: Row, group: Group) -> Proof:
     if len(chances) > 1 and not (misses > _EXACT * np.abs(row.values)).any():
         # Of positive values, at most one in n is n times the mean.
         chance /= 1 if (group.low < 0).any() else count
-        return "proven" if chance < 10 * _NO_COINCIDENCE else "likely" if chance < _RARE else None
-    if chance > _NO_COINCIDENCE:
+        return "proven" if chance < 10 * NO_COINCIDENCE else "likely" if chance < RARE else None
+    if chance > NO_COINCIDENCE:
         return None
     # It has to agree to its last digit, but for the rounding of each row.
     rounding = units * np.sqrt(np.maximum(group.present - 2, 0)) + _EXACT * np.abs(row.values)
@@ -101,22 +101,43 @@ def adds_up(row: Row, group: Group) -> Proof:
     return "possible" if share > 0.3 and (group.low >= 0).any() else None
 
 
+def _moments(group: Group) -> Floats:
+    """Return the mean, two variances and two deviations: of the rows, and of their population."""
+    mean = group.total / group.present
+    variances = (group.squares - group.total * mean) / (group.present - np.c_[[0, 1]])
+    return np.array([mean, *variances, *np.sqrt(np.maximum(variances, 0))])
+
+
 def is_statistic(row: Row, group: Group) -> Proof:
     """Without the name of a mean, spread or extreme, a row has to be one to its last digit."""
-    mean, units = group.total / group.present, _last_places(row.values)
-    variances = (group.squares - group.total * mean) / (group.present - np.c_[[0, 1]])
-    figures = np.array([mean, *variances, *np.sqrt(variances), group.high, group.low])
+    figures, units = np.r_[_moments(group), [group.high, group.low]], last_places(row.values)
     misses, shares = np.abs(row.values - figures), _agreement(row.values, figures, units)[1]
     chances = np.fmin(np.maximum(misses, units) / (group.high - group.low), 1).prod(axis=1)
     is_named = np.array([row.tag in each for each in STATISTICS])
     if (is_named & (shares >= _MOST_COLUMNS) & (chances < 0.01)).any():
         return "proven"
-    # Only digits far finer than the spread are evidence. A design's centre point is a mean too.
-    fineness = (2 * units / np.sqrt(variances[0]))[np.isfinite(row.values)]
-    is_telling = fineness[fineness < 0.1].prod() < _NO_COINCIDENCE
-    is_centre = np.allclose(2 * row.values, group.low + group.high, rtol=SLACK)
-    is_exact = ~(misses[:-2] > units).any(axis=1) & np.isfinite(misses[:-2]).any(axis=1)
-    return "unnamed" if is_exact.any() and is_telling and not is_centre else None
+    if len(row.values) > 1 and group.present.min() > 10 and (row.values == group.present).all():
+        return "likely"
+    # A design's centre point is a mean too.
+    if np.allclose(2 * row.values, group.low + group.high, rtol=SLACK):
+        return None
+    chance = coincidence(row.values, group)
+    return "unnamed" if chance < NO_COINCIDENCE else "possible" if chance < _ODD else None
+
+
+def coincidence(values: Floats, group: Group) -> float:
+    """Return the chance that a row is the group's mean or spread by accident, or else 1."""
+    mean, *_, deviation = moments = _moments(group)
+    units, variation, error = last_places(values), deviation / mean, deviation / group.present**0.5
+    # From 0, the range is the largest value. That of a sum and one of two parts is the other.
+    has_range = (np.abs(group.low) > 2 * units) & (group.present > 2)
+    width = np.where(has_range, group.high - group.low, np.nan)
+    misses = np.abs(values - np.r_[moments, [error, variation, 100 * variation, width]])
+    # Only digits far finer than the spread are evidence. Skewed amounts crowd near 0.
+    fineness = units / np.where(group.low < 0, deviation, np.minimum(deviation, np.abs(values)))
+    chances = np.where((misses <= units) & (fineness < 0.2), 2 * fineness, 1)
+    distinct = np.unique(values, return_index=True)[1]
+    return float(chances[~(misses > units).any(axis=1)][:, distinct].prod(axis=1).min(initial=1))
 
 
 def is_extreme(row: Row, others: Floats) -> bool:
@@ -164,7 +185,7 @@ def sums_of_runs(values: Floats, before: Floats, probes: list[int]) -> dict[int,
     sums = np.c_[np.zeros(len(probes)), np.cumsum(columns, axis=1)]
     starts = np.searchsorted(sums[0], sums[0, ends] - lead[ends] * (1 + _EXACT))
     misses = np.abs(sums[:, ends] - sums[:, starts] - columns[:, ends])
-    hits = (misses < _EXACT * columns[:, ends]).all(axis=0) & (ends - starts <= _LONGEST_RUN)
+    hits = (misses < _EXACT * columns[:, ends]).all(axis=0) & (ends - starts <= LONGEST_RUN)
     # Small counts add up by chance, and a column's copy adds nothing to the proof.
     hits &= (columns[1:, ends] != lead[ends]).all(axis=0)
     hits &= (columns[:, ends] % 1 > 0).any(axis=0) | (columns[:, ends].min(axis=0) > 20)

@@ -22,7 +22,7 @@ from pcastat.io.detect.series import (
 _CODES = Phrase("codes, going by the name", "代码（据列名）")
 _STORED_AS_TEXT = Phrase("codes, as the file stores them as text", "代码（文件中存为文本）")
 _AXIS = Phrase("identifiers, or an axis such as time", "编号，或时间、波长之类的坐标轴")
-_SUMS = Phrase("the sum of the other variables", "其余变量之和")
+_SUMS = Phrase("the sum or the mean of the other variables", "其余变量之和或均值")
 _LARGE_NUMBER, _MOST_COLUMNS = 10_000, 200
 
 
@@ -42,7 +42,7 @@ def suspected(variables: list[Column], names: list[str], *, has_key: bool) -> di
             found[column] = DATES if _are_dates(values) else IDENTIFIERS
         elif column.name in words.WEIGHTS:
             found[column] = WEIGHTS
-        elif column.name in words.SUM and _is_sum(column, variables):
+        elif _sums_up(column, variables):
             found[column] = _SUMS
         elif is_first and _is_axis(values) and not _is_axis(columns[1].present):
             found[column] = _AXIS
@@ -87,9 +87,12 @@ def _thins_out(values: Floats) -> bool:
     return bool(len(counts) > 5 and counts[-2:].mean() < counts.mean() / 4)
 
 
-def _is_sum(column: Column, variables: list[Column]) -> bool:
-    total = np.nansum([other.values for other in variables], axis=0)
-    return len(variables) > 2 and np.allclose(total, 2 * column.values, rtol=2e-3)
+def _sums_up(column: Column, variables: list[Column]) -> bool:
+    if len(variables) < 3 or not (column.name in words.SUM or column.name in words.MEAN):
+        return False
+    others = [other.values for other in variables if other is not column]
+    total, times = np.nansum(others, axis=0), len(others) if column.name in words.MEAN else 1
+    return np.allclose(total / times, column.values, rtol=4e-3)
 
 
 def _follow_a_plan(codes: Floats) -> bool:
@@ -110,8 +113,9 @@ def _are_identifiers(column: Column, names: list[str]) -> bool:
     is_count = is_distinct and np.ptp(values) == len(values) - 1
     if not are_whole(values) or column.name in words.QUANTITY:
         return is_count and is_long
-    # Ranks are a count too, so a short one has to lead the table or to be in order.
-    least = 3 if place == 0 else TELLING_RUN if is_even(values) else LONG_RUN
+    # Ranks are a count too, so a short one has to lead the table, be in order or say so.
+    is_plain = is_even(values) or column.name in words.RANK
+    least = 3 if place == 0 else TELLING_RUN if is_plain else LONG_RUN
     if is_count and len(values) >= least:
         return True
     is_before_year = len(names) > 2 and names[1] in words.TIME

@@ -12,10 +12,11 @@ from pcastat.io._grid import Grid, Indices, as_slice
 from pcastat.io._notes import Doubt, kept
 from pcastat.io.detect import sums, words
 from pcastat.io.detect.header import SAMPLE_ROWS
+from pcastat.io.detect.means import GroupMeans
 from pcastat.io.detect.series import stand_apart
 from pcastat.io.detect.sums import SLACK, Group, Row, adds_up, tally
 
-END_ROWS, _MOST_STATISTICS, _LEAST_REACH, _MOST_REACH = 8, 4, 256, 2**15
+END_ROWS, _LEAST_REACH, _MOST_REACH = 8, 256, 2**15
 TOTAL = Doubt(
     "Set aside {rows} as a total, weights or other summary: {text}",
     "已略去合计、权重或统计行（{rows}）：{text}",
@@ -23,6 +24,7 @@ TOTAL = Doubt(
 _MAYBE_TOTAL = kept("may be a summary", "可能是合计或统计行")
 _WEIGHTS = kept("adds up to 1 as weights do", "之和为 1，可能是权重")
 _STRAY = kept("is an outlier in nearly every column", "几乎在每一列都是异常值")
+_EARLIER = Phrase("...", "……")
 
 
 def _probes(values: Floats) -> list[int]:
@@ -51,6 +53,7 @@ class Totals:
         self._held: dict[int, sums.Proof] = {}
         """The rows that the sums leave out, with the proof so far."""
         self._unnamed_sums: dict[int, Phrase] = {}
+        self._means: GroupMeans | None = None
 
     def feed(self, body: Grid, tags: dict[int, str], *, is_last: bool, is_end: bool) -> None:
         """Take the next rows. With `is_last` no more will come, and `is_end` if the file ends."""
@@ -59,8 +62,14 @@ class Totals:
         def row_at(at: int) -> Row:
             return Row(int(body.places[at]), body.line(at), values[at].copy(), tags.get(at, ""))
 
+        self._means = self._means or GroupMeans(values)
+        for place, chance in self._means.feed(values, body.places, is_last=is_last).items():
+            at = int(np.searchsorted(body.places, place))
+            line = body.line(at) if body.places[at] == place else _EARLIER
+            self.doubted[place] = _MAYBE_TOTAL, line
+            self.aside |= {place: line} if chance < sums.RARE else {}
         runs = sums.sums_of_runs(values, self._recent, self._probes)
-        late = numbers[-_MOST_STATISTICS:] if is_end else range(0)
+        late = numbers[-END_ROWS:] if is_end else range(0)
         at, reach, stops = 0, _LEAST_REACH, sorted({*tags, *runs, *late, len(body)})
         # A grand total, or a few rows in no group, may stand above the first head.
         if not self._top and (at := sums.first_head(values[:, self._probes])):
@@ -158,18 +167,25 @@ class Totals:
         if len(self._unnamed_sums) > 1:
             self.aside |= self._unnamed_sums
         if self._top[0].place <= self._sample.places[0]:
+            # The mean of all the rows is that of the rest, if the first is their mean.
+            whole, first = self._earlier.plus(self._group()), self._top[0]
+            self._say(sums.is_statistic(first._replace(tag=""), whole), first)
             self._judge_end(self._top, self._sample.numbers[1:, self._columns])
         if bottom:
             self._judge_end(bottom, self._recent[:-1])
         doubted = [row for row in bottom[:2] if sums.is_extreme(row, self._recent[:-2])]
         doubted += self._twins if self._unnamed_sums else []
-        # Below a mean or a total, a few more rows are more statistics.
-        for at, row in enumerate(bottom[:_MOST_STATISTICS]):
-            is_head = row.place == self._top[0].place or self._head.place in self.aside
-            if row.place in self.aside and not is_head:
-                doubted += bottom[:at]
-        for row in doubted:
+        for row in [*doubted, *self._below_summaries(bottom)]:
             self._say("possible", row)
+
+    def _below_summaries(self, bottom: list[Row]) -> Iterator[Row]:
+        """Yield the few rows below a total, or the several below two: they are more statistics."""
+        if self._head.place in self.aside or (self._means and self._means.leads is not None):
+            return
+        are_aside = [row.place in self.aside and row.place > self._top[0].place for row in bottom]
+        for at in np.flatnonzero(are_aside):
+            if at < sums.MOST_STATISTICS or are_aside[at - 1]:
+                yield from bottom[:at]
 
     def _judge_end(self, end: list[Row], others: Floats) -> None:
         # An unnamed mean with data below it may be a forecast.

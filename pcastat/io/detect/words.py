@@ -39,8 +39,9 @@ CODE_SUFFIX = Words(
     rf"(?!({_WORD_IN_ID})_?\d?$|.*of[ _.]code).*(id|code|fips?)_?\d?|.*([ _.]key|(?-i:Key))"
 )
 """Such as townid, but not acid, lipid or Madrid."""
-NUMBER_SUFFIX = Words(r".{3,}(no|nr)|(?-i:.*[a-z]Num(ber)?)")
+NUMBER_SUFFIX = Words(r".{3,}(no|nr)|(?-i:.*[a-z]Num(ber)?)|tel|(tele)?phone|mobile")
 """Such as ticketno. Small values under these names are counts."""
+RANK = Words(r"rank(ing)?|.*(排名|名次)")
 NOMINAL = Words(
     r"sex[eo]?|gender|race|ethnic(ity)?|religion|marital.*|occupation|sector|industry|region|zone"
     r"|site|variety|breed|cause|season|status|treat|groups|class\d|.*type|(birth.?)?(year|yr)|month"
