@@ -288,6 +288,19 @@ def test_a_last_column_of_means_ranks_or_telephone_numbers_is_doubted(read, name
         assert read(lines(f"pupil,a,b,c,{name}", *rows)).shape == (12, 4)
 
 
+def test_bare_matrices_one_below_the_other_are_doubted(read):
+    rows = as_lines(AMOUNTS[:8])
+    with pytest.warns(PcastatWarning, match="Kept row 6 .* follows a gap"):
+        assert_array_equal(read(lines(*rows[:4], "", *rows[4:])), AMOUNTS[:8])
+    assert_array_equal(read("\n\n".join(rows)), AMOUNTS[:8])
+
+
+def test_a_few_numbers_in_a_page_of_words_are_doubted(read):
+    words = [f"{name},what the column holds" for name in ("line", "speed", "length", "weight")]
+    with pytest.warns(PcastatWarning, match="Skipped rows 3-6, with no numbers"):
+        read(lines("name,meaning", "type,100", *words))
+
+
 def test_a_column_of_sums_is_doubted(read):
     x = np.c_[AMOUNTS, AMOUNTS.sum(axis=1)]
     with pytest.warns(

@@ -115,7 +115,9 @@ class Gaps:
         if self._changes_shape(below[row : row + 1], key):
             return False
         is_long = self._blanks and length > 1 + self._spacing
-        if repeats or is_long or stand_apart(new[row], first, 0.4):
+        # With neither names nor labels, nothing shows that two blocks are one matrix.
+        is_bare = not (sample.is_labelled or any(self._layout.names))
+        if repeats or is_long or is_bare or stand_apart(new[row], first, 0.4):
             self._found[_AFTER_GAP][below.places[row]] = below.line(row)
         return True
 

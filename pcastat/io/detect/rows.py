@@ -40,15 +40,17 @@ class RowScan:
             yield body
         self._gaps.close(is_cut_off=not is_end)
         for place, (phrase, line) in self.totals.doubted.items():
-            if place not in self.totals.aside:
-                self._found[phrase][place] = line
+            self._found[phrase][place] = line
+        for lines in self._found.values():
+            for place in lines.keys() & self.totals.aside.keys():
+                del lines[place]
         is_bare = not (self._layout.header or self._sample.grid.stated)
         for phrase, lines in [(TOTAL, self.totals.aside), *self._found.items()]:
             remedy = "skip_rows" if isinstance(phrase, Suspicion) else _REMEDIES.get(phrase.en, "")
             if remedy == "skip_rows" and self._layout.first_row in lines and is_bare:
                 remedy = "first row"
             # Headings and footnotes are few.
-            if phrase == NO_NUMBERS and len(lines) > max(_MOST_NOTES, count // 4):
+            if phrase == NO_NUMBERS and len(lines) > max(min(_MOST_NOTES, 2 * count), count // 4):
                 phrase = Doubt(*phrase)
             if lines:
                 notes.add(phrase, remedy, rows=rows_phrase(lines), text=lines[min(lines)])
