@@ -119,7 +119,8 @@ class Totals:
             self._say(adds_up(self._head, self._below_head), self._head)
         follows_total = self._head.place in self._held
         whole = self._earlier.plus(group := self._group())
-        groups = [whole] if follows_total and is_named_sum else [group, whole]
+        is_all = (follows_total and is_named_sum) or not self._earlier.present.any()
+        groups = [whole] if is_all else [group, whole]
         runs = [run] if is_named_sum or follows_total else [run, self._below_head]
         for proof in self._proofs(row, groups, runs, is_late=is_late):
             self._say(proof, row)
