@@ -79,10 +79,13 @@ def test_a_retraced_stop_covers_no_slip(case, old, new):
     assert found.differences["given"].tolist() == [float(new)]
 
 
-def test_a_path_that_rounding_error_decides_is_retraced_several_times():
+@pytest.mark.parametrize("rounding", [1e-13, 2e-13])
+def test_a_path_that_rounding_error_decides_matches_within_its_scatter(monkeypatch, rounding):
+    """Another processor rounds otherwise, and may find R's very path or none as near."""
+    monkeypatch.setattr("pcastat._crosscheck.families.optim._ROUNDING", rounding)
     found, _ = check("wages")
     assert found.matched, found
-    assert "allowance" not in found.conventions
+    assert found.conventions.get("allowance", 0) <= 1e-4
     assert not check("wages", " 0.340 ", " 0.339 ")[0].matched
 
 

@@ -28,6 +28,7 @@ _HIDDEN_FACTORS, _GUESSED_FACTORS = 2, 8
 TELLING_CELLS = 12
 _SPSS_FLOOR, _FEWEST_MOVED, _STEPS_A_VARIABLE, _STEPS_A_COLUMN = 0.001, 3, 10, 3
 _STEPS_TO_RETRACE, _MOST_RETRACINGS, _BY_SVD = 1000, 12, ("varimax", "quartimax")
+_SAME_END = 1e-8
 _COMMON = [Extraction("ml"), Extraction("minres")]
 _COMMON += [Extraction("paf", "spss"), Extraction("paf", "r")]
 _PSYCH_START = f"np.clip(1 - 1 / np.diag(np.linalg.pinv(R, {PSYCH_NEGLIGIBLE})), 0, 1)"
@@ -71,18 +72,18 @@ class Factoring:
         found = []
         if not (best and best[0].wrong > account.wrong):
             found, judged = self._with_rotations(judged, account, readings), []
-        wanted, previous = _wanted(readings), np.empty(0)
+        wanted, ends = _wanted(readings), dict[object, list[Floats]]()
         for attempt in range(_MOST_RETRACINGS):
             is_near = any(_is_near(each, wanted) for each in worthiest(found, 1))
             if _has_exact(found, wanted) or (attempt and not is_near):
                 break
             starts = list(self._as_in_r(batch, attempt))
-            ends = np.ravel([start.loadings for start in starts])
-            if attempt == 1 and ends.shape == previous.shape and np.allclose(ends, previous, 0):
+            starts = _with_scatter(starts, ends)
+            if attempt == 1 and all(start.scatter <= _SAME_END for start in starts):
                 break
             judged += self._judged(starts, account, readings)
             found += self._with_rotations(judged, account, readings)
-            judged, previous = [], ends
+            judged = []
         return found
 
     def _judged(self, starts: Iterable[Start], account: Account, readings: Readings) -> _Judged:
@@ -303,6 +304,20 @@ def _is_below_bound(start: Start) -> bool:
     return bool(np.square(start.loadings).sum(axis=1).max() > 1 - Extraction().floor)
 
 
+def _with_scatter(starts: list[Start], ends: dict[object, list[Floats]]) -> list[Start]:
+    """Add retraced stops to the earlier `ends`, and tell each how far those of its kind lie apart.
+
+    R's path is one more of these, and only luck would find that very one.
+    """
+    scattered = []
+    for start in starts:
+        alike = ends.setdefault((start.method, bool(start.psi)), [])
+        assert start.last_uniquenesses is not None
+        alike.append(start.last_uniquenesses)
+        scattered.append(replace(start, scatter=float(np.ptp(alike, axis=0).max())))
+    return scattered
+
+
 def _is_tall(reading: Reading) -> bool:
     """A wide, transposed part of a figure would fit any span."""
     rows = len(reading.positions)
@@ -374,5 +389,7 @@ def _with_allowance(
     if not best or not best[0].wrong:
         return best
     most = 2 * best[0].wrong if best[0].wrong > 1 else 1
-    near = [each for each in accounts if each.wrong <= most and each.cells == best[0].cells]
+    alike = [each for each in accounts if each.cells == best[0].cells]
+    # Among scattered paths, the fewest cells off is a matter of luck.
+    near = [a for a in alike if a.wrong <= most or any(p.leeway.is_scatter for p in a.parts)]
     return worthiest([excuse(each) for each in near])

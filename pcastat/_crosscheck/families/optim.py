@@ -48,6 +48,7 @@ def stopped_in_r(solution: Start, correlations: Correlations, attempt: int) -> I
                 code=code,
                 stopping="r",
                 psi=f"np.array({point.uniquenesses.tolist()})" if is_factanal else "",
+                last_uniquenesses=point.uniquenesses,
                 from_solution=float(np.abs(gaps).max()),
             )
 

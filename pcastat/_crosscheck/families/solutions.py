@@ -90,6 +90,9 @@ class Start:
     """The code of the uniquenesses, where they are not what the loadings leave."""
     from_solution: float | None = None
     """Where R's optimiser was retraced: how far it leaves a communality from the solution."""
+    last_uniquenesses: Floats | None = None
+    scatter: float = 0.0
+    """Where that path ended, and how far rounding error alone moved its end."""
 
     @property
     def count(self) -> int:
@@ -184,6 +187,9 @@ class Solution(Stage):
         self.leeway = _COPIED
         if start.method in ("ml", "minres") and (start.from_solution is None or start.elsewhere):
             self.leeway = _OPTIMISED
+        elif start.scatter:
+            allowance = min(start.scatter, _OPTIMISED.allowance)
+            self.leeway = Leeway(_REACH, allowance, allowance, is_scatter=True)
         elif rotation.method == "oblimin" and rotation.stopping != "spss":
             self.leeway = _OBLIMIN
         elif rotation.method and rotation.stopping in ("converged", "matlab"):

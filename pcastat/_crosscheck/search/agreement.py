@@ -119,6 +119,8 @@ class Leeway(NamedTuple):
     """Under an optimiser's tolerance, if several cells bear that out."""
     lone: float = 0.0
     """If a single cell shows it."""
+    is_scatter: bool = False
+    """Whether it was measured on paths that differ by rounding error alone."""
 
 
 @dataclass(frozen=True, eq=False)
