@@ -97,3 +97,32 @@ def test_a_named_total_does_not_prove_a_chance_sum(read):
     with pytest.warns(PcastatWarning) as warned:
         assert_array_equal(read(as_text(np.r_[x, [x.sum(axis=0)]]).replace("u30", "合计")), x)
     assert [str(each.message)[:16] for each in warned] == ["Set aside row 32", "Kept row 5 as da"]
+
+
+def panel(periods, units, missed):
+    """Each period's units under their total, which in the first few counts some missing ones."""
+    rng = np.random.default_rng(2)
+    groups = [KINDS["sizes"](rng.normal(size=(units, 4))) for _ in range(periods)]
+    totals = [group.sum(0) * (1.02 if i < missed else 1) for i, group in enumerate(groups)]
+    return groups, np.round(totals, 1)
+
+
+@pytest.mark.parametrize("periods", [6, 900])
+def test_exact_totals_above_their_rows_are_found_after_inexact_ones(read, periods):
+    groups, totals = panel(periods, 30, missed=3)
+    blocks = [np.vstack(each) for each in zip(totals, groups, strict=True)]
+    with pytest.warns(PcastatWarning) as caught:
+        table = read(as_text(np.vstack(blocks)))
+    assert_array_equal(table, np.vstack(blocks[:3] + groups[3:]))
+    said = " ".join(str(each.message) for each in caught)
+    assert "Set aside rows 95, 126, 157" in said
+    assert "Kept rows 2, 33" in said
+
+
+@pytest.mark.parametrize("place", [0, 7, 30])
+def test_a_unit_near_the_sum_of_the_others_in_each_period_is_doubted(read, place):
+    groups, totals = panel(3, 30, missed=3)
+    rows = np.vstack([np.insert(g, place, t, 0) for g, t in zip(groups, totals, strict=True)])
+    with pytest.warns(PcastatWarning) as caught:
+        assert_array_equal(read(as_text(rows)), rows)
+    assert f"{place + 33} as data, though it is near the sum" in str([w.message for w in caught])

@@ -358,3 +358,15 @@ def test_attrs_repeat_the_read(read):
     assert table.attrs["options"] == {"range": "A1:C5", "columns": ["rent"]}
     assert {type(note) for note in table.attrs["notes"]} == {str}
     pd.testing.assert_frame_equal(read_table(table.attrs["path"], **table.attrs["options"]), table)
+
+
+def test_numbers_in_sentences_do_not_make_spaces_the_delimiter(read):
+    remarks = [
+        "up from 1200 in 2019",
+        "see table 12",
+        "counted in 2020 and again in 2021 too",
+        "2018 only",
+    ]
+    rows = [f"town{i},{i * i},{9 - i},{remark}" for i, remark in enumerate(remarks)]
+    table = read(lines("town,banks,schools,remark", *rows))
+    assert table.to_dict("list") == {"banks": [0, 1, 4, 9], "schools": [9, 8, 7, 6]}

@@ -19,6 +19,7 @@ SLACK = 0.002
 """Published totals are often those of the unrounded figures."""
 NO_COINCIDENCE, _ODD, RARE = 1e-7, 1e-4, 3e-3
 _EXACT, _MOST_COLUMNS, LONGEST_RUN, _MOST_ABOVE, MOST_STATISTICS = 1e-8, 0.8, 199, 6, 4
+_NEAR_HALF, _LEAST_PERIOD = 0.01, 10
 
 
 class Row(NamedTuple):
@@ -169,6 +170,27 @@ def first_head(values: Floats) -> int:
         if (misses <= (SLACK if at else _EXACT) * np.abs(row)).all(axis=1).any():
             return at
     return 0
+
+
+def totals_of_periods(values: Floats) -> list[int]:
+    """Return a row and its twin one period on, if each is near the sum of its period's other rows.
+
+    A published total is seldom exact, as some units are missing or estimated.
+    """
+
+    def are_halves(parts: Floats, wholes: Floats) -> np.ndarray:
+        return np.asarray(np.abs(parts / wholes - 0.5) < _NEAR_HALF)
+
+    amounts = np.nan_to_num(values[: 2 * LONGEST_RUN])
+    first = amounts[: len(amounts) // 2]
+    hits = are_halves(np.maximum.accumulate(first), first.cumsum(axis=0)) & (amounts >= 0).all(0)
+    for last, j in np.argwhere(hits[_LEAST_PERIOD - 1 :]).tolist():
+        period = last + _LEAST_PERIOD
+        one, two = amounts[: 2 * period, j].reshape(2, period)
+        at, is_varied = int(one.argmax()), len(np.unique(one)) > period // 2
+        if is_varied and two.argmax() == at and are_halves(two[at], two.sum()):
+            return [at, at + period]
+    return []
 
 
 def sums_of_runs(values: Floats, before: Floats, probes: list[int]) -> dict[int, Group]:

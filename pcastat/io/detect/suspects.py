@@ -75,10 +75,14 @@ def _has_name_of_codes(column: Column) -> bool:
         return False
     if name in words.CODE_SUFFIX or name in words.IDENTIFIER:
         return True
-    if name in words.NUMBER_SUFFIX:
-        return bool(np.median(values) > _LARGE_NUMBER)
+    if name in words.NUMBERED or (
+        name in words.NUMBER_SUFFIX and np.median(values) > _LARGE_NUMBER
+    ):
+        return True
+    # Family and patient can be items on a scale.
+    is_unit = name in words.GROUPING and not column.is_coded
     are_few = column.is_coded or len(values) >= 2 * len(set(values))
-    return are_few and (name in words.NOMINAL or name in words.CLASS)
+    return are_few and (is_unit or name in words.NOMINAL or name in words.CLASS)
 
 
 def _thins_out(values: Floats) -> bool:

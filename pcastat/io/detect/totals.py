@@ -24,6 +24,10 @@ TOTAL = Doubt(
 _MAYBE_TOTAL = kept("may be a summary", "可能是合计或统计行")
 _WEIGHTS = kept("adds up to 1 as weights do", "之和为 1，可能是权重")
 _STRAY = kept("is an outlier in nearly every column", "几乎在每一列都是异常值")
+_OF_PERIOD = kept(
+    "is near the sum of the rows around it, as later rows of that name may be",
+    "接近相邻各行之和，后面的同名行也可能如此",
+)
 _EARLIER = Phrase("...", "……")
 
 
@@ -32,6 +36,12 @@ def _probes(values: Floats) -> list[int]:
     filled = (np.abs(values) > 0).sum(axis=0)
     best = np.flatnonzero(filled >= np.sort(filled)[-3:].min(initial=len(values))).tolist()
     return sorted({*best[:1], *best[len(best) // 2 :][:1], *best[-1:]})
+
+
+def _line_at(body: Grid, place: int) -> Phrase:
+    """Quote a row of this block or an earlier one."""
+    at = int(np.searchsorted(body.places, place))
+    return body.line(at) if body.places[at] == place else _EARLIER
 
 
 class Totals:
@@ -54,6 +64,7 @@ class Totals:
         """The rows that the sums leave out, with the proof so far."""
         self._unnamed_sums: dict[int, Phrase] = {}
         self._means: GroupMeans | None = None
+        self._recent_places, self._of_periods = np.empty(0, np.intp), list[Row]()
 
     def feed(self, body: Grid, tags: dict[int, str], *, is_last: bool, is_end: bool) -> None:
         """Take the next rows. With `is_last` no more will come, and `is_end` if the file ends."""
@@ -62,12 +73,13 @@ class Totals:
         def row_at(at: int) -> Row:
             return Row(int(body.places[at]), body.line(at), values[at].copy(), tags.get(at, ""))
 
-        self._means = self._means or GroupMeans(values)
+        if not self._means:
+            self._means = GroupMeans(values)
+            self._of_periods += map(row_at, sums.totals_of_periods(values[:, self._probes]))
         for place, chance in self._means.feed(values, body.places, is_last=is_last).items():
-            at = int(np.searchsorted(body.places, place))
-            line = body.line(at) if body.places[at] == place else _EARLIER
-            self.doubted[place] = _MAYBE_TOTAL, line
+            self.doubted[place] = _MAYBE_TOTAL, (line := _line_at(body, place))
             self.aside |= {place: line} if chance < sums.RARE else {}
+        self._find_heads(body, values)
         runs = sums.sums_of_runs(values, self._recent, self._probes)
         late = numbers[-END_ROWS:] if is_end else range(0)
         at, reach, stops = 0, _LEAST_REACH, sorted({*tags, *runs, *late, len(body)})
@@ -85,9 +97,20 @@ class Totals:
                 self._judge(row_at(at), runs.get(at), is_late=at in late)
                 at, reach = at + 1, _LEAST_REACH
         self._recent = np.vstack([self._recent, values[-SAMPLE_ROWS:]])[-SAMPLE_ROWS:]
+        self._recent_places = np.r_[self._recent_places, body.places[-SAMPLE_ROWS:]][-SAMPLE_ROWS:]
         self._top += map(row_at, numbers[: END_ROWS - len(self._top)])
         if is_last:
             self._finish([row_at(at) for at in numbers[::-1][:END_ROWS] if is_end])
+
+    def _find_heads(self, body: Grid, values: Floats) -> None:
+        """Set aside the exact sums of short runs just below, whatever the groups above were."""
+        # A run may begin in the last block and end in this one.
+        seam = np.r_[self._recent, values[:SAMPLE_ROWS]]
+        for rows, places in (seam, np.r_[self._recent_places, body.places]), (values, body.places):
+            for end, run in sums.sums_of_runs(rows[::-1], rows[:0], self._probes).items():
+                place = int(places[at := len(rows) - 1 - end])
+                if adds_up(row := Row(place, _line_at(body, place), rows[at], ""), run) == "proven":
+                    self.aside.setdefault(place, row.line)
 
     def _count_plain(self, window: Floats) -> int:
         """Count the rows before the first at which a sum might come out in two probed columns."""
@@ -178,6 +201,8 @@ class Totals:
         doubted += self._twins if self._unnamed_sums else []
         for row in [*doubted, *self._below_summaries(bottom)]:
             self._say("possible", row)
+        for row in self._of_periods:
+            self._say("possible", row, _OF_PERIOD)
 
     def _below_summaries(self, bottom: list[Row]) -> Iterator[Row]:
         """Yield the few rows below a total, or the several below two: they are more statistics."""

@@ -61,6 +61,10 @@ GROUPING = Words(
     r"|plot|station|country|state|province|county|district|city|town"
 )
 """What a run of rows may belong to. Family and patient can be scales too."""
+NUMBERED = Words(
+    rf"({GROUPING}|{DATE_PART}|{NOMINAL}|group|class|batch|block)[ _.]?n(o|r|um(ber)?)"
+)
+"""Such as plot_no, where tiller number is a count."""
 ROW_NOUN = Words(
     rf"(.*[ _])?({UNIT_OF_STUDY}|no|nr|num|number|index|idx|row|name|label|firm|station|item|region"
     r"|city|country|province|company|student|site|month|day|period|indicator)s?"

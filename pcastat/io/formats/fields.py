@@ -116,7 +116,15 @@ def find_delimiter(head: str) -> str:
     best = max(marks, key=lambda mark: (digits[mark], sum(len(row) > 1 for row in tables[mark])))
     if best == "\t" and digits[best]:
         return SPACE if _mixes_tabs_and_spaces(tables[best], tables[SPACE]) else best
-    return best if digits[best] >= 0.6 * digits[SPACE] else SPACE
+    # Sentences hold numbers too, but spaces cut them into rows of any length.
+    is_headed = len(tables[best][0]) > 1 and not any(map(is_number, tables[SPACE][0]))
+    is_prose = is_headed and _regular(tables[best]) > 2 * _regular(tables[SPACE])
+    return best if is_prose or digits[best] >= 0.6 * digits[SPACE] else SPACE
+
+
+def _regular(rows: Rows) -> int:
+    """Count the rows of the commonest length."""
+    return max(Counter(map(len, rows)).values())
 
 
 def _digits_in_numbers(rows: Rows) -> int:
@@ -125,11 +133,8 @@ def _digits_in_numbers(rows: Rows) -> int:
 
 
 def _mixes_tabs_and_spaces(by_tabs: Rows, by_spaces: Rows) -> bool:
-    def regular(rows: Rows) -> int:
-        return max(Counter(map(len, rows)).values())
-
     fields = (field for row in by_tabs for field in row if not is_number(field))
     crowded = any(field.split() and all(map(is_number, field.split())) for field in fields)
     # Above the header, lines without tabs are titles.
     start = max(next((i for i, row in enumerate(by_spaces) if any(map(is_number, row))), 0) - 1, 0)
-    return regular(by_spaces[start:]) + crowded > regular(by_tabs[start:])
+    return _regular(by_spaces[start:]) + crowded > _regular(by_tabs[start:])
