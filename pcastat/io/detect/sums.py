@@ -198,14 +198,19 @@ def sums_of_runs(values: Floats, before: Floats, probes: list[int]) -> dict[int,
 
     Among so many runs some come near by chance, so these have to agree exactly.
     """
-    columns = np.concatenate([before[:, probes].T, values[:, probes].T], axis=1)
-    lead = columns[0]
+    if len(probes) < 3:
+        return {}
+    lead = np.concatenate([before[:, probes[0]], values[:, probes[0]]])
     ends = 3 + np.flatnonzero(lead[3:] > (1 - _EXACT) * (lead[2:-1] + lead[1:-2] + lead[:-3]))
     ends = ends[ends >= len(before)]
-    if len(probes) < 3 or not len(ends) or not 0 <= lead.min() <= lead.max() < np.inf:
+    if not len(ends) or not 0 <= lead.min() <= lead.max() < np.inf:
         return {}
+    running = np.append(0, lead).cumsum()
+    starts = np.searchsorted(running, running[ends] - lead[ends] * (1 + _EXACT))
+    if not (np.abs(running[ends] - running[starts] - lead[ends]) < _EXACT * lead[ends]).any():
+        return {}
+    columns = np.concatenate([before[:, probes].T, values[:, probes].T], axis=1)
     sums = np.c_[np.zeros(len(probes)), np.cumsum(columns, axis=1)]
-    starts = np.searchsorted(sums[0], sums[0, ends] - lead[ends] * (1 + _EXACT))
     misses = np.abs(sums[:, ends] - sums[:, starts] - columns[:, ends])
     hits = (misses < _EXACT * columns[:, ends]).all(axis=0) & (ends - starts <= LONGEST_RUN)
     # Small counts add up by chance, and a column's copy adds nothing to the proof.
