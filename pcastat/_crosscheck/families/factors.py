@@ -10,7 +10,7 @@ import numpy as np
 from pcastat._core.arrays import Floats
 from pcastat._core.correlations import Correlations, correlations_of, given_correlations
 from pcastat._crosscheck.conventions import TERMS, Traits
-from pcastat._crosscheck.families.optim import stopped_in_r
+from pcastat._crosscheck.families.optim import Ends, stopped_in_r
 from pcastat._crosscheck.families.solutions import FACTANAL_TEST, Solution, Start
 from pcastat._crosscheck.search.agreement import Account, Part, room_for, union, worthiest
 from pcastat._crosscheck.search.arithmetic import adds_up, is_ml_iterate
@@ -72,13 +72,12 @@ class Factoring:
         found = []
         if not (best and best[0].wrong > account.wrong):
             found, judged = self._with_rotations(judged, account, readings), []
-        wanted, ends = _wanted(readings), dict[object, list[Floats]]()
+        wanted, ends = _wanted(readings), Ends()
         for attempt in range(_MOST_RETRACINGS):
             is_near = any(_is_near(each, wanted) for each in worthiest(found, 1))
             if _has_exact(found, wanted) or (attempt and not is_near):
                 break
-            starts = list(self._as_in_r(batch, attempt))
-            starts = _with_scatter(starts, ends)
+            starts = list(self._as_in_r(batch, attempt, ends))
             if attempt == 1 and all(start.scatter <= _SAME_END for start in starts):
                 break
             judged += self._judged(starts, account, readings)
@@ -257,7 +256,7 @@ class Factoring:
             if found.heywood.any() and stopping != "r" and extraction.floor > _SPSS_FLOOR:
                 yield from self._extracted(count, extraction._replace(floor=_SPSS_FLOOR))
 
-    def _as_in_r(self, batch: list[Start], attempt: int) -> Iterator[Start]:
+    def _as_in_r(self, batch: list[Start], attempt: int, ends: Ends) -> Iterator[Start]:
         """Yield the loadings at which factanal and psych stop, beside the converged ones."""
         correlations = self._correlations
         if self._blunders or not correlations:
@@ -266,7 +265,7 @@ class Factoring:
             is_optimised = start.extraction in _COMMON[:2] and not (start.psi or start.in_units)
             if is_optimised and start.count in self._shown[:1] and not self._effort.must_stop():
                 self._effort.spend(_STEPS_TO_RETRACE)
-                yield from stopped_in_r(start, correlations, attempt)
+                yield from stopped_in_r(start, correlations, attempt, ends)
 
     def _by_code(self, count: int, axes: Extraction | None = None) -> Iterator[Start]:
         """Yield one-step principal factors, or principal axes that pass a communality of 1."""
@@ -302,20 +301,6 @@ def _is_below_bound(start: Start) -> bool:
     if start.method != "ml" or start.psi or start.in_units:
         return False
     return bool(np.square(start.loadings).sum(axis=1).max() > 1 - Extraction().floor)
-
-
-def _with_scatter(starts: list[Start], ends: dict[object, list[Floats]]) -> list[Start]:
-    """Add retraced stops to the earlier `ends`, and tell each how far those of its kind lie apart.
-
-    R's path is one more of these, and only luck would find that very one.
-    """
-    scattered = []
-    for start in starts:
-        alike = ends.setdefault((start.method, bool(start.psi)), [])
-        assert start.last_uniquenesses is not None
-        alike.append(start.last_uniquenesses)
-        scattered.append(replace(start, scatter=float(np.ptp(alike, axis=0).max())))
-    return scattered
 
 
 def _is_tall(reading: Reading) -> bool:

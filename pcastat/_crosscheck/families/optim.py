@@ -19,6 +19,8 @@ from pcastat._crosscheck.families.solutions import Start
 from pcastat._methods.factor.solver.extraction import Extraction, psych_communalities
 from pcastat._methods.factor.solver.uniqueness import Likelihood, Point, ResidualSquares
 
+Ends = dict[tuple[str, bool], list[Floats]]
+"""The uniquenesses at which paths have ended, by method and by whether they are factanal's."""
 _Objective = Callable[[Floats], tuple[float, Floats]]
 # optim's defaults, and the unit in which both programs have it count uniquenesses.
 _MEMORY, _MOST_STEPS, _LEAST_GAIN, _UNIT = 5, 101, 1e7 * EPSILON, 0.01
@@ -26,10 +28,13 @@ _ROUNDING = 1e-13
 _CODE = TERMS["extractions"]["at_stop"] + TERMS["extractions"]["positive"]
 
 
-def stopped_in_r(solution: Start, correlations: Correlations, attempt: int) -> Iterator[Start]:
+def stopped_in_r(
+    solution: Start, correlations: Correlations, attempt: int, ends: Ends
+) -> Iterator[Start]:
     """Yield what R gives in place of a converged solution: psych's, then any of factanal's.
 
     Rounding error can decide the path, so each further attempt starts with another such error.
+    R's path is one more of these, so each is added to `ends` and told how far those lie apart.
     """
     count, is_ml, floor = solution.count, solution.method == "ml", Extraction().floor
     misfit = (Likelihood if is_ml else ResidualSquares)(correlations, count, floor)
@@ -39,6 +44,8 @@ def stopped_in_r(solution: Start, correlations: Correlations, attempt: int) -> I
     for is_factanal, start in starts.items():
         with suppress(np.linalg.LinAlgError):
             point = _last_point(misfit, start * (1 + attempt * _ROUNDING))
+            alike = ends.setdefault((solution.method, is_factanal), [])
+            alike.append(point.uniquenesses)
             roots = "np.sqrt(stop)" if is_ml else "np.ones(p)"
             code = _CODE.format(stop=point.uniquenesses.tolist(), roots=roots, count=count)
             gaps = (np.square(point.loadings) - np.square(solution.loadings)).sum(axis=1)
@@ -48,7 +55,7 @@ def stopped_in_r(solution: Start, correlations: Correlations, attempt: int) -> I
                 code=code,
                 stopping="r",
                 psi=f"np.array({point.uniquenesses.tolist()})" if is_factanal else "",
-                last_uniquenesses=point.uniquenesses,
+                scatter=float(np.ptp(alike, axis=0).max()),
                 from_solution=float(np.abs(gaps).max()),
             )
 

@@ -90,9 +90,8 @@ class Start:
     """The code of the uniquenesses, where they are not what the loadings leave."""
     from_solution: float | None = None
     """Where R's optimiser was retraced: how far it leaves a communality from the solution."""
-    last_uniquenesses: Floats | None = None
     scatter: float = 0.0
-    """Where that path ended, and how far rounding error alone moved its end."""
+    """How far rounding error alone moved the uniquenesses at that path's end."""
 
     @property
     def count(self) -> int:

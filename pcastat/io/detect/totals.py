@@ -106,10 +106,13 @@ class Totals:
         """Set aside the exact sums of short runs just below, whatever the groups above were."""
         # A run may begin in the last block and end in this one.
         seam = np.r_[self._recent, values[:SAMPLE_ROWS]]
-        for rows, places in (seam, np.r_[self._recent_places, body.places]), (values, body.places):
+        seam_places = np.r_[self._recent_places, body.places[:SAMPLE_ROWS]]
+        for rows, places in (seam, seam_places), (values, body.places):
             for end, run in sums.sums_of_runs(rows[::-1], rows[:0], self._probes).items():
-                place = int(places[at := len(rows) - 1 - end])
-                if adds_up(row := Row(place, _line_at(body, place), rows[at], ""), run) == "proven":
+                at = len(rows) - 1 - end
+                place = int(places[at])
+                row = Row(place, _line_at(body, place), rows[at], "")
+                if adds_up(row, run) == "proven":
                     self.aside.setdefault(place, row.line)
 
     def _count_plain(self, window: Floats) -> int:
@@ -135,6 +138,9 @@ class Totals:
         if self._head.place in self._held:
             return self._below_head
         return self._below_head.plus(tally(self._head.values[None]))
+
+    def _whole(self) -> Group:
+        return self._earlier.plus(self._group())
 
     def _judge(self, row: Row, run: Group | None, *, is_late: bool) -> None:
         """Set a row aside, or else count it in its group or in a new one."""
@@ -192,8 +198,8 @@ class Totals:
             self.aside |= self._unnamed_sums
         if self._top[0].place <= self._sample.places[0]:
             # The mean of all the rows is that of the rest, if the first is their mean.
-            whole, first = self._earlier.plus(self._group()), self._top[0]
-            self._say(sums.is_statistic(first._replace(tag=""), whole), first)
+            first = self._top[0]
+            self._say(sums.is_statistic(first._replace(tag=""), self._whole()), first)
             self._judge_end(self._top, self._sample.numbers[1:, self._columns])
         if bottom:
             self._judge_end(bottom, self._recent[:-1])
@@ -219,7 +225,7 @@ class Totals:
             is_sure = row.tag in words.SUMMARY or self._held.get(row.place) == "unnamed"
             self._say("proven" if is_sure else "possible", row)
         if rows := [row for row in end if row.place not in self._held]:
-            for proof, row in sums.sum_together(rows, self._earlier.plus(self._group())):
+            for proof, row in sums.sum_together(rows, self._whole()):
                 self._say(proof, row)
         if len(others) > 3:
             values = end[0].values
